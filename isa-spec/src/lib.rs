@@ -1,0 +1,3 @@
+//! The instruction set of mugo.
+
+#![no_std]

@@ -1,0 +1,3 @@
+//! The lane array of mugo.
+
+#![no_std]
