@@ -1,3 +1,5 @@
 //! The lane array of mugo.
 
 #![no_std]
+
+pub mod num;

@@ -1,0 +1,93 @@
+//! Floating-point functions that give the same bits on every target.
+//!
+//! Every function takes and returns the bit patterns of `f32` values, and works in integers. The
+//! only float operation is the exactly rounded conversion from `i32`. `docs/numerics.md` defines
+//! the transcendentals step by step and states their errors; their bits never change.
+//!
+//! The PC inlines these into loops over a row. There each `if` becomes a select, so both of its
+//! arms are kept short and unable to panic, and the loop vectorises.
+//!
+//! ```
+//! use mugo_vm::num;
+//!
+//! assert_eq!(f32::from_bits(num::exp2(10f32.to_bits())), 1024.0);
+//! assert_eq!(num::sqrt((-1f32).to_bits()), num::NAN);
+//! ```
+
+mod exact;
+mod exp_log;
+mod half;
+mod round;
+mod trig;
+
+pub use exact::{fma, sqrt};
+pub use exp_log::{exp2, log2};
+pub use half::{f16_to_f32, f32_to_f16};
+pub use round::{ceil, floor, round_even, trunc};
+pub use trig::{cos, cos_turns, sin, sin_turns};
+
+/// The one NaN that arithmetic returns.
+pub const NAN: u32 = 0x7fc0_0000;
+
+const SIGN: u32 = 0x8000_0000;
+const INFINITY: u32 = 0x7f80_0000;
+const ONE: u32 = 0x3f80_0000;
+const FRACTION: u32 = 0x007f_ffff;
+/// The implicit bit of a significand, and the smallest normal number.
+const UNIT: u32 = 0x0080_0000;
+
+/// The biased exponent field.
+#[inline(always)]
+fn exponent(x: u32) -> u32 {
+    (x >> 23) & 0xff
+}
+
+/// The 24-bit significand of a normal number.
+#[inline(always)]
+fn significand(x: u32) -> u32 {
+    (x & FRACTION) | UNIT
+}
+
+#[inline(always)]
+fn is_nan(x: u32) -> bool {
+    x & !SIGN > INFINITY
+}
+
+/// The high word of an unsigned product.
+#[inline(always)]
+fn mul_high(a: u32, b: u32) -> u32 {
+    ((u64::from(a) * u64::from(b)) >> 32) as u32
+}
+
+/// The high word of a signed product.
+#[inline(always)]
+fn mul_high_signed(a: i32, b: i32) -> i32 {
+    ((i64::from(a) * i64::from(b)) >> 32) as i32
+}
+
+/// `value` times 2^-`point`, rounded to nearest even. The result must be zero or normal.
+#[inline(always)]
+fn from_fixed(value: i32, point: u32) -> u32 {
+    // The same bits as a float multiply, which is dear with no FPU.
+    let scale = if value == 0 { 0 } else { point << 23 };
+    (value as f32).to_bits().wrapping_sub(scale)
+}
+
+/// Rewrites a positive subnormal as if the exponent field could go below 1.
+#[inline(always)]
+fn normalize(magnitude: u32) -> i32 {
+    if magnitude < UNIT {
+        (magnitude as i32 as f32).to_bits() as i32 - (149 << 23)
+    } else {
+        magnitude as i32
+    }
+}
+
+/// `value` divided by 2^`shift` and rounded to nearest even, for a `value` below 2^31 and a
+/// `shift` from 1 to 31.
+#[inline(always)]
+fn shift_to_even(value: u32, shift: u32) -> u32 {
+    let odd = value.wrapping_shr(shift) & 1;
+    let under_half = (!SIGN).wrapping_shr(32u32.wrapping_sub(shift));
+    value.wrapping_add(under_half + odd).wrapping_shr(shift)
+}
