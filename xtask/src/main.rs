@@ -1,0 +1,58 @@
+//! Every chore of the workspace, run as `cargo xtask TASK`.
+//!
+//! Nothing here links against mugo itself, so a task starts at once and still works while the rest
+//! of the workspace does not compile.
+
+mod firmware;
+mod setup;
+mod shell;
+mod test;
+
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result};
+
+const USAGE: &str = "\
+usage: cargo xtask TASK
+
+  test             check formatting and lints, build the firmware, run every test
+  setup            install the cross targets, QEMU and the cycle plugin
+  firmware         build the board images into target/firmware/
+  with -- COMMAND  run a command with QEMU on PATH and fresh images in MUGO_FIRMWARE";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let outcome = match arguments[..] {
+        ["test"] => test::run(),
+        ["setup"] => setup::run().map(drop),
+        ["firmware"] => setup::run().and_then(|tools| firmware::build(&tools).map(drop)),
+        ["with", "--", program, ref rest @ ..] => with(program, rest),
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Runs a command in the tests' environment, and ends with its exit status.
+fn with(program: &str, arguments: &[&str]) -> Result<()> {
+    let environment = firmware::environment()?;
+    let status = Command::new(program)
+        .args(arguments)
+        .envs(environment)
+        .status()
+        .with_context(|| format!("cannot start `{program}`"))?;
+    std::process::exit(status.code().unwrap_or(1))
+}

@@ -1,0 +1,89 @@
+//! Installs what the other tasks need, once, outside the sources.
+
+mod cache;
+mod debian;
+pub mod plugin;
+mod targets;
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use anyhow::{Result, bail};
+
+use crate::shell::on_path;
+use cache::Cache;
+
+const EMULATORS: [&str; 2] = ["qemu-system-arm", "qemu-system-riscv32"];
+
+/// Where the tools ended up.
+pub struct Tools {
+    /// A self-contained folder with the emulators in its `bin/`, unless they are on `PATH`.
+    pub qemu: Option<PathBuf>,
+    /// The cycle plugin, compiled.
+    pub plugin: PathBuf,
+}
+
+/// Makes sure of the cross targets, QEMU and the cycle plugin. Silent when all are there.
+pub fn run() -> Result<Tools> {
+    let cache = Cache::lock()?;
+    targets::install(&cache)?;
+    Ok(Tools {
+        qemu: qemu(&cache)?,
+        plugin: plugin::build(&cache)?,
+    })
+}
+
+fn qemu(cache: &Cache) -> Result<Option<PathBuf>> {
+    if EMULATORS.into_iter().all(on_path) {
+        return Ok(None);
+    }
+    let folder = cache.entry("qemu", |folder, scratch| {
+        if !debian::is_available() {
+            bail!(
+                "QEMU is not on PATH. Install it with: {}",
+                install_command("qemu")
+            );
+        }
+        // A newer `qemu-utils` from backports conflicts with the emulators. The trailing `-` lets
+        // the simulated installation drop it.
+        let packages = ["qemu-system-arm", "qemu-system-misc", "qemu-utils-"];
+        debian::unpack(&packages, &EMULATORS, folder, scratch).map(drop)
+    })?;
+    Ok(Some(folder))
+}
+
+/// The C linter: the one on `PATH`, or else Debian's.
+pub fn cppcheck() -> Result<PathBuf> {
+    if on_path("cppcheck") {
+        return Ok("cppcheck".into());
+    }
+    let folder = Cache::lock()?.entry("cppcheck", |folder, scratch| {
+        if !debian::is_available() {
+            bail!(
+                "cppcheck is not on PATH. Install it with: {}",
+                install_command("cppcheck")
+            );
+        }
+        let libraries = debian::unpack(&["cppcheck"], &["cppcheck"], folder, scratch)?;
+        // Away from its usual place, it looks for its description of libc beside itself.
+        Ok(fs::rename(
+            libraries.join("cppcheck/cfg"),
+            folder.join("libexec/cfg"),
+        )?)
+    })?;
+    Ok(folder.join("bin/cppcheck"))
+}
+
+/// The command that installs a tool on a system other than Debian.
+fn install_command(tool: &str) -> String {
+    let (manager, qemu) = match env::consts::OS {
+        "macos" => ("brew install", "qemu"),
+        "windows" => ("scoop install", "qemu"),
+        "freebsd" => ("sudo pkg install", "qemu"),
+        _ if on_path("pacman") => ("sudo pacman -S", "qemu-system-arm qemu-system-riscv"),
+        _ if on_path("apk") => ("sudo apk add", "qemu-system-arm qemu-system-riscv32"),
+        _ if on_path("zypper") => ("sudo zypper install", "qemu-arm qemu-extra"),
+        _ => ("sudo dnf install", "qemu-system-arm qemu-system-riscv"),
+    };
+    format!("{manager} {}", if tool == "qemu" { qemu } else { tool })
+}
