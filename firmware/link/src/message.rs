@@ -1,0 +1,292 @@
+//! What the two ends say to each other.
+//!
+//! # A job
+//!
+//! [`Begin`](Request::Begin), [`Write`](Request::Write) the program, [`Load`](Request::Load);
+//! [`Bind`](Request::Bind) and write each slot; [`Start`](Request::Start); ask for the
+//! [`Status`](Request::Status) until the job is done, and [`Read`](Request::Read) the results. A
+//! picture pauses after each tile until [`Resume`](Request::Resume).
+//!
+//! # Growth
+//!
+//! A variant is sent as its position and a struct as its fields in order, so both grow only at the
+//! end. A board refuses a request that it does not know as [`Reason::UNSUPPORTED`], a PC skips an
+//! unknown notice, and both ignore bytes after the fields they know. [`Hello::version`] tells a PC
+//! what a board understands.
+
+use serde::{Deserialize, Serialize};
+
+/// What the PC asks of a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Request<'a> {
+    /// Opens a session, and disturbs no job. Answered by [`Reply::Hello`].
+    Hello,
+    /// Abandons any job, frees all memory, and makes room for a program file.
+    Begin {
+        /// The length of the file.
+        program_bytes: u32,
+    },
+    /// Copies bytes into an area.
+    Write {
+        /// Where to.
+        area: Area,
+        /// In bytes, from the start of the area.
+        offset: u32,
+        /// At most [`MAX_DATA`](crate::MAX_DATA) bytes.
+        data: &'a [u8],
+    },
+    /// Copies bytes out of an area. Answered by [`Reply::Data`].
+    Read {
+        /// Where from.
+        area: Area,
+        /// In bytes, from the start of the area.
+        offset: u32,
+        /// At most [`MAX_DATA`](crate::MAX_DATA).
+        bytes: u16,
+    },
+    /// Verifies the program, turns it into a plan and frees the file. Answered by
+    /// [`Reply::Loaded`].
+    Load,
+    /// Gives a slot of the program's binding table some memory, filled with zeros.
+    Bind {
+        /// The position in the table.
+        slot: u8,
+        /// The size in 32-bit words.
+        words: u32,
+        /// What the program may do with it.
+        access: Access,
+        /// Its shape, if it holds texels.
+        image: Option<Image>,
+    },
+    /// Makes room for [`Area::Presets`] and [`Area::Probes`].
+    Registers {
+        /// How many channels get a start value.
+        presets: u16,
+        /// How many channels' final values are wanted.
+        probes: u16,
+    },
+    /// Starts the program, with the memory that is left as its arena.
+    Start {
+        /// Which threads run.
+        launch: Launch,
+        /// The limit on one wave's loop passes and calls, if not the default.
+        fuel: Option<u64>,
+    },
+    /// Asks how far the job is. Answered by [`Reply::Progress`], or refused with the job's fault.
+    Status,
+    /// Clears the tile buffers and goes on to the next tile.
+    Resume,
+    /// Asks for [`Reply::Stack`].
+    Stack,
+}
+
+/// A piece of a job's memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Area {
+    /// The program file, until it is loaded.
+    Program,
+    /// What is bound to a slot.
+    Slot(u8),
+    /// Pairs of little-endian words: a channel (4 x register + component) and its start value.
+    Presets,
+    /// Pairs like those of [`Area::Presets`]; the job fills in the values.
+    Probes,
+}
+
+/// What a program may do with a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Access {
+    /// Read it.
+    Read,
+    /// Read and write it.
+    Write,
+    /// Export one tile of a picture to it. It is cleared between tiles.
+    Tile,
+}
+
+/// The shape of a slot that holds texels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Image {
+    /// Texels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// How a texel is stored.
+    pub format: Format,
+}
+
+/// How a texel is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Format {
+    /// Four bytes in one word.
+    Rgba8,
+    /// One word.
+    R32,
+    /// Four words.
+    Rgba32,
+}
+
+/// Which threads run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Launch {
+    /// This many groups of a compute program, in x, y and z.
+    Dispatch([u32; 3]),
+    /// A pixel program over a grid.
+    Draw {
+        /// Pixels in a row.
+        width: u32,
+        /// Rows.
+        height: u32,
+        /// The most pixels that a tile buffer holds.
+        tile_pixels: u32,
+    },
+}
+
+/// A board's answer to a request that it carried out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Reply<'a> {
+    /// Who the board is.
+    #[serde(borrow)]
+    Hello(Hello<'a>),
+    /// Done, with nothing to report.
+    Ok,
+    /// The bytes asked for.
+    Data(&'a [u8]),
+    /// The program is ready to run.
+    Loaded(Footprint),
+    /// How far the job is.
+    Progress(Progress),
+    /// How much of its stack the board has needed.
+    Stack(Stack),
+}
+
+/// What a board says about itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hello<'a> {
+    /// The board's [`VERSION`](crate::VERSION).
+    pub version: u16,
+    /// The name of the board.
+    pub board: &'a str,
+    /// The GNU build id of its firmware, by which a PC finds the table for its logs.
+    pub build_id: &'a [u8],
+    /// The features built in, as the bits of a program file's feature set.
+    pub features: u32,
+    /// The memory that a job may have: program, plan, bindings and arena together.
+    pub memory_bytes: u32,
+    /// How much of that the present job leaves free.
+    pub free_bytes: u32,
+}
+
+/// The memory that a loaded program takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Footprint {
+    /// The plan.
+    pub plan_bytes: u32,
+    /// The arena, with rows at their full width.
+    pub arena_bytes: u32,
+    /// The least arena that will do.
+    pub min_arena_bytes: u32,
+    /// What is left for bindings and the arena.
+    pub free_bytes: u32,
+}
+
+/// How far a job is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    /// Whether it runs.
+    pub state: State,
+    /// The tile that has just been finished, when a picture is paused or done.
+    pub tile: Option<Tile>,
+    /// How many stretches of work the board has put between cycle markers since it booted. Wraps.
+    pub regions: u32,
+}
+
+/// Whether a job runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum State {
+    /// It does.
+    Running,
+    /// It waits for [`Request::Resume`].
+    Paused,
+    /// It has ended.
+    Done,
+}
+
+/// A rectangle of a picture. Its buffer holds it row by row, with no gaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tile {
+    /// The left column.
+    pub x: u32,
+    /// The top row.
+    pub y: u32,
+    /// Pixels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+}
+
+/// How much of its stack a board has needed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stack {
+    /// The most that has been in use since it booted.
+    pub peak_bytes: u32,
+    /// All there is.
+    pub size_bytes: u32,
+}
+
+/// A board's answer to a request that it could not carry out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal<'a> {
+    /// For a program to act on.
+    pub reason: Reason,
+    /// For a person to read.
+    pub text: &'a str,
+}
+
+/// The kind of a [`Refusal`]. It is a plain number, so that an older PC can still show the text
+/// that comes with a new one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reason(u8);
+
+impl Reason {
+    /// The board has had no [`Request::Hello`] since it booted.
+    pub const NO_SESSION: Self = Self(0);
+    /// The firmware does not know this request.
+    pub const UNSUPPORTED: Self = Self(1);
+    /// The request makes no sense, or not at this moment.
+    pub const BAD_REQUEST: Self = Self(2);
+    /// The board has too little memory for this job.
+    pub const OUT_OF_MEMORY: Self = Self(3);
+    /// The program is invalid, needs a missing feature, or cannot be launched in this way.
+    pub const BAD_PROGRAM: Self = Self(4);
+    /// The job was stopped while it ran.
+    pub const FAULT: Self = Self(5);
+    /// The board's floats are not IEEE 754's, so it would compute other bits than the PC.
+    pub const INEXACT_ARITHMETIC: Self = Self(6);
+}
+
+/// What a board says unasked. A notice is never repeated, so nothing may depend on its arrival.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Notice<'a> {
+    /// The board has just started.
+    Booted,
+    /// The job has stopped running, so it is time to ask for its status.
+    Stopped,
+    /// Whole `defmt` records, in the raw encoding.
+    Log {
+        /// The records.
+        records: &'a [u8],
+        /// How many others did not fit the board's buffer.
+        dropped: u16,
+    },
+    /// The firmware has failed with this message, and is about to restart.
+    Crashed(&'a str),
+}
