@@ -19,8 +19,10 @@ fn call(function: Function, x: f32) -> f32 {
     f32::from_bits(function(x.to_bits()))
 }
 
+/// Tests the bits, since the optimiser may take one NaN for another and drop an `is_nan` test.
 fn canonical(x: f32) -> u32 {
-    if x.is_nan() { NAN } else { x.to_bits() }
+    let bits = x.to_bits();
+    if bits & !SIGN > INFINITY { NAN } else { bits }
 }
 
 /// The floats at and around every power of two, its one-and-a-half and its √2, of both signs.

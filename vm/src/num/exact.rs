@@ -1,6 +1,7 @@
 //! The exactly rounded square root and fused multiply-add, for cores with no instruction for them.
 
-use super::{INFINITY, NAN, SIGN, mul_high, normalize, shift_to_even, significand};
+use super::convert::normalize;
+use super::{INFINITY, NAN, SIGN, mul_high, shift_to_even, significand};
 
 /// 256 / √a at the middle of each of 64 steps through [2, 4), then through [1, 2): the order in
 /// which a float's lowest exponent bit and highest fraction bits index it.
@@ -39,7 +40,7 @@ pub fn sqrt(x: u32) -> u32 {
     // The answer is this or the next. The remainder is small, so its low word tells which.
     let remainder = (a << 16).wrapping_sub(root.wrapping_mul(root + 1)) as i32;
     let field = ((bits >> 23) + 125) >> 1;
-    ((field as u32) << 23) + root + u32::from(remainder > 0)
+    ((field as u32) << 23).wrapping_add(root + u32::from(remainder > 0))
 }
 
 /// A magnitude of `digits` times 2^`exponent`. The lowest digit also stands for any that were lost.

@@ -1,8 +1,8 @@
 //! The exponential and logarithm to base two.
 
+use super::convert::{from_fixed, leading_zeros, normalize};
 use super::{
-    FRACTION, INFINITY, NAN, ONE, SIGN, exponent, from_fixed, is_nan, mul_high, mul_high_signed,
-    normalize, significand,
+    FRACTION, INFINITY, NAN, ONE, SIGN, exponent, is_nan, mul_high, mul_high_signed, significand,
 };
 
 /// (2^f - 1) / f on [0, 1], highest power first, with 32 fraction bits. They sum to exactly one,
@@ -26,19 +26,23 @@ pub fn exp2(x: u32) -> u32 {
         Some(shift) => (significand(x) << 7).unbounded_shr(shift) as i32,
         None => i32::MAX,
     };
-    let fixed = if x & SIGN == 0 { magnitude } else { -magnitude };
+    let fixed = if x & SIGN == 0 {
+        magnitude
+    } else {
+        magnitude.wrapping_neg()
+    };
     let (whole, fraction) = (fixed >> 23, (fixed as u32) << 9);
     let excess = EXP2.iter().fold(0u32, |sum, &coefficient| {
         mul_high(sum.wrapping_add(coefficient), fraction)
     });
 
     let field = whole.max(-126) + 126;
-    let subnormal_shift = (field - 126 - whole) as u32;
+    let subnormal_shift = (-126 - whole).max(0) as u32;
     // 2^fraction with 31 fraction bits, less one so that ties round down and 2^-150 is zero.
     let power = !SIGN + (excess >> 1);
-    let rounded = (power.unbounded_shr(7 + subnormal_shift) + 1) >> 1;
+    let rounded = ((power >> 7).unbounded_shr(subnormal_shift) + 1) >> 1;
     // The significand's leading bit carries into the exponent field.
-    let y = (((field as u32) << 23) + rounded).min(INFINITY);
+    let y = ((field as u32) << 23).wrapping_add(rounded).min(INFINITY);
     if is_nan(x) { NAN } else { y }
 }
 
@@ -57,8 +61,11 @@ pub fn log2(x: u32) -> u32 {
 
     // Near 1 the result is small, and t is scaled up to keep its relative accuracy.
     let near_one = whole == 0;
-    let spare_bits = (t.unsigned_abs() << 1 | 1).leading_zeros();
-    let boost = if near_one { spare_bits } else { 0 };
+    let boost = if near_one {
+        leading_zeros(t.unsigned_abs() << 1 | 1) & 31
+    } else {
+        0
+    };
     let product = mul_high_signed(t << boost, ratio);
     let (value, point) = if near_one {
         (product, 30 + boost)

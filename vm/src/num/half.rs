@@ -1,6 +1,7 @@
 //! Conversions to and from IEEE 754 half precision.
 
-use super::{INFINITY, NAN, SIGN, exponent, from_fixed, is_nan, shift_to_even, significand};
+use super::convert::from_fixed;
+use super::{INFINITY, NAN, SIGN, exponent, is_nan, shift_to_even, significand};
 
 const F16_SIGN: u32 = 0x8000;
 const F16_INFINITY: u32 = 0x7c00;

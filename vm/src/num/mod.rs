@@ -14,6 +14,7 @@
 //! assert_eq!(num::sqrt((-1f32).to_bits()), num::NAN);
 //! ```
 
+mod convert;
 mod exact;
 mod exp_log;
 mod half;
@@ -63,24 +64,6 @@ fn mul_high(a: u32, b: u32) -> u32 {
 #[inline(always)]
 fn mul_high_signed(a: i32, b: i32) -> i32 {
     ((i64::from(a) * i64::from(b)) >> 32) as i32
-}
-
-/// `value` times 2^-`point`, rounded to nearest even. The result must be zero or normal.
-#[inline(always)]
-fn from_fixed(value: i32, point: u32) -> u32 {
-    // The same bits as a float multiply, which is dear with no FPU.
-    let scale = if value == 0 { 0 } else { point << 23 };
-    (value as f32).to_bits().wrapping_sub(scale)
-}
-
-/// Rewrites a positive subnormal as if the exponent field could go below 1.
-#[inline(always)]
-fn normalize(magnitude: u32) -> i32 {
-    if magnitude < UNIT {
-        (magnitude as i32 as f32).to_bits() as i32 - (149 << 23)
-    } else {
-        magnitude as i32
-    }
 }
 
 /// `value` divided by 2^`shift` and rounded to nearest even, for a `value` below 2^31 and a

@@ -3,7 +3,8 @@
 //! The argument becomes a *phase*: a fraction of a turn in 32 bits, so that range reduction is the
 //! wrapping of an integer. One odd polynomial then serves every quadrant.
 
-use super::{NAN, SIGN, exponent, from_fixed, mul_high_signed, significand};
+use super::convert::from_fixed;
+use super::{NAN, SIGN, exponent, mul_high_signed, significand};
 
 /// 2^64 / 2π, rounded down, as two words.
 const TURNS_PER_RADIAN: (u32, u32) = (0x28be_60db, 0x9391_054a);
