@@ -6,7 +6,7 @@
 use super::{SIGN, UNIT, shift_to_even};
 
 /// Only speed depends on this, so a guess from the target is enough.
-const SOFT_FLOAT: bool = cfg!(all(target_os = "none", not(target_abi = "eabihf")));
+pub(super) const SOFT_FLOAT: bool = cfg!(all(target_os = "none", not(target_abi = "eabihf")));
 
 /// `value` times 2^-`point`, rounded to nearest even. The result must be zero or normal.
 #[inline(always)]

@@ -3,7 +3,7 @@
 //! The argument becomes a *phase*: a fraction of a turn in 32 bits, so that range reduction is the
 //! wrapping of an integer. One odd polynomial then serves every quadrant.
 
-use super::convert::from_fixed;
+use super::convert::{SOFT_FLOAT, from_fixed};
 use super::{NAN, SIGN, exponent, mul_high_signed, significand};
 
 /// 2^64 / 2π, rounded down, as two words.
@@ -36,12 +36,23 @@ impl Angle {
         // From 2^32 on, the rotation brings back the bits that a shift would lose. That is another
         // angle, but it keeps a hash from going flat.
         let whole = significand(x).rotate_right(150u32.wrapping_sub(scale)) ^ fraction;
-        let (high, low) = TURNS_PER_RADIAN;
-        let cross = u64::from(whole) * u64::from(low) + u64::from(fraction) * u64::from(high);
         Self {
-            phase: whole.wrapping_mul(high).wrapping_add((cross >> 32) as u32),
+            phase: phase_of(whole, fraction),
             boost: scale - exponent(x),
         }
+    }
+
+    /// The same angle for |x| from 2^-5 to 2^23, in fewer steps. Only a core that works on one
+    /// lane at a time and has no tuned row gains by the extra branch.
+    #[inline(always)]
+    fn from_ordinary_radians(x: u32) -> Option<Self> {
+        (122..150).contains(&exponent(x)).then(|| {
+            let fraction = significand(x) << (exponent(x) - 118);
+            Self {
+                phase: phase_of(significand(x) >> (150 - exponent(x)), fraction),
+                boost: 0,
+            }
+        })
     }
 
     /// The angle of |x| turns. Those below 2^-7 are boosted.
@@ -80,6 +91,14 @@ impl Angle {
     }
 }
 
+/// The phase of `whole` + `fraction` / 2^32 radians.
+#[inline(always)]
+fn phase_of(whole: u32, fraction: u32) -> u32 {
+    let (high, low) = TURNS_PER_RADIAN;
+    let cross = u64::from(whole) * u64::from(low) + u64::from(fraction) * u64::from(high);
+    whole.wrapping_mul(high).wrapping_add((cross >> 32) as u32)
+}
+
 #[inline(always)]
 fn nan_unless_finite(x: u32, result: u32) -> u32 {
     if exponent(x) == 0xff { NAN } else { result }
@@ -88,6 +107,9 @@ fn nan_unless_finite(x: u32, result: u32) -> u32 {
 /// The sine of `x` radians. From 2^32 on it is noise in [-1, 1].
 #[inline(always)]
 pub fn sin(x: u32) -> u32 {
+    if SOFT_FLOAT && let Some(angle) = Angle::from_ordinary_radians(x) {
+        return angle.sin(x & SIGN);
+    }
     let y = Angle::from_radians(x).sin(x & SIGN);
     nan_unless_finite(x, if exponent(x) < LINEAR { x } else { y })
 }
@@ -95,6 +117,9 @@ pub fn sin(x: u32) -> u32 {
 /// The cosine of `x` radians. From 2^32 on it is noise in [-1, 1].
 #[inline(always)]
 pub fn cos(x: u32) -> u32 {
+    if SOFT_FLOAT && let Some(angle) = Angle::from_ordinary_radians(x) {
+        return angle.cos();
+    }
     nan_unless_finite(x, Angle::from_radians(x).cos())
 }
 
@@ -109,4 +134,26 @@ pub fn sin_turns(x: u32) -> u32 {
 #[inline(always)]
 pub fn cos_turns(x: u32) -> u32 {
     nan_unless_finite(x, Angle::from_turns(x).cos())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_cut_for_ordinary_angles_agrees_with_the_long_way() {
+        let mut taken = 0;
+        for x in (0..=u32::MAX).step_by(4099) {
+            if let Some(short) = Angle::from_ordinary_radians(x) {
+                let long = Angle::from_radians(x);
+                assert_eq!(
+                    (short.phase, short.boost),
+                    (long.phase, long.boost),
+                    "{x:#x}"
+                );
+                taken += 1;
+            }
+        }
+        assert!(taken > 100_000);
+    }
 }
