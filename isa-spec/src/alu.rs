@@ -1,0 +1,233 @@
+//! ALU operations and the bundles that they form.
+//!
+//! An operation is its code, a layout byte, a register number if it has a destination, a byte of
+//! extras if it has any, and its operands.
+
+use crate::bytes::Reader;
+use crate::{Channel, Component, Op, Operand, Register, Slots};
+
+/// A place in a bundle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[allow(missing_docs)]
+pub enum Slot {
+    X,
+    Y,
+    Z,
+    W,
+    T,
+}
+
+impl Slot {
+    /// x, y, z, w and t.
+    pub const ALL: [Self; 5] = [Self::X, Self::Y, Self::Z, Self::W, Self::T];
+
+    /// Its letter in a listing.
+    pub const fn letter(self) -> char {
+        b"xyzwt"[self as usize] as char
+    }
+}
+
+/// Where a result goes, besides `PV` or `PS`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dest {
+    /// Nowhere: `____`.
+    None,
+    /// To a channel.
+    Register(Channel),
+    /// To a channel, until the clause ends. Then the channel is as if this write had not been.
+    Local(Channel),
+    /// To a scalar register. Only in a scalar clause.
+    Scalar(u8),
+}
+
+impl Dest {
+    /// The channel that is written, for good or not.
+    pub const fn channel(self) -> Option<Channel> {
+        match self {
+            Self::Register(channel) | Self::Local(channel) => Some(channel),
+            Self::None | Self::Scalar(_) => None,
+        }
+    }
+}
+
+/// What a float result is multiplied by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Scale {
+    None,
+    Times2,
+    Times4,
+    Half,
+}
+
+/// In which lanes an operation writes and has its effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    /// In every active lane.
+    Always,
+    /// Where the predicate is set: `(p)`.
+    Set,
+    /// Where it is clear: `(!p)`.
+    Clear,
+}
+
+/// One slot of a bundle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AluOp {
+    /// The operation.
+    pub op: Op,
+    /// Its slot; x in a scalar clause.
+    pub slot: Slot,
+    /// Its destination. Slots x to w write only the channel of their own letter.
+    pub dest: Dest,
+    /// Its sources, then [`Operand::ZERO`].
+    pub operands: [Operand; 3],
+    /// Scales the result.
+    pub scale: Scale,
+    /// Then limits it to the range 0 to 1.
+    pub clamp: bool,
+    /// Its predication.
+    pub when: When,
+    /// `UPDATE_PRED`: the comparison goes to the predicate.
+    pub update_predicate: bool,
+    /// `UPDATE_EXEC_MASK`: a comparison that fails clears the test flag.
+    pub update_test: bool,
+}
+
+// The layout byte. Bits 0 to 2 are slots x to w, then slot t writing x to w.
+const PLACE: u8 = 0x07;
+const DEST_SHIFT: u8 = 3; // none, register, local, scalar
+const HAS_EXTRAS: u8 = 0x20;
+const ENDS_BUNDLE: u8 = 0x40;
+const RESERVED: u8 = 0x80;
+
+// The extras byte. Bits 0 and 1 are the scale.
+const WHEN_SHIFT: u8 = 2;
+const CLAMP: u8 = 0x10;
+const UPDATE_PREDICATE: u8 = 0x20;
+const UPDATE_TEST: u8 = 0x40;
+
+impl AluOp {
+    /// An operation with no modifiers. Operands past the third are ignored.
+    pub fn new(slot: Slot, op: Op, dest: Dest, operands: &[Operand]) -> Self {
+        Self {
+            op,
+            slot,
+            dest,
+            operands: core::array::from_fn(|n| operands.get(n).copied().unwrap_or(Operand::ZERO)),
+            scale: Scale::None,
+            clamp: false,
+            when: When::Always,
+            update_predicate: false,
+            update_test: false,
+        }
+    }
+
+    /// The operands that the operation has.
+    pub fn sources(&self) -> &[Operand] {
+        self.operands.get(..self.op.sources()).unwrap_or_default()
+    }
+
+    /// Decodes in place, since the type is large for a small core to copy, and says whether the
+    /// bundle ends here.
+    fn decode(&mut self, reader: &mut Reader<'_>) -> Option<bool> {
+        self.op = Op::from_code(reader.u8()?).filter(|op| op.slots() != Slots::Memory)?;
+        let layout = reader.u8().filter(|layout| layout & RESERVED == 0)?;
+        let place = usize::from(layout & PLACE);
+        let component = Component::from_index(place);
+        self.slot = Slot::ALL[place.min(Slot::T as usize)];
+        self.dest = match layout >> DEST_SHIFT & 3 {
+            1 => Dest::Register(Register::new(reader.u8()?)?.channel(component)),
+            2 => Dest::Local(Register::new(reader.u8()?)?.channel(component)),
+            _ if place > Slot::T as usize => return None,
+            0 => Dest::None,
+            _ => Dest::Scalar(reader.u8()?),
+        };
+        let extras = match layout & HAS_EXTRAS {
+            0 => 0,
+            _ => reader
+                .u8()
+                .filter(|&extras| extras != 0 && extras & RESERVED == 0)?,
+        };
+        self.scale =
+            [Scale::None, Scale::Times2, Scale::Times4, Scale::Half][usize::from(extras & 3)];
+        let when = usize::from(extras >> WHEN_SHIFT & 3);
+        self.when = *[When::Always, When::Set, When::Clear].get(when)?;
+        self.clamp = extras & CLAMP != 0;
+        self.update_predicate = extras & UPDATE_PREDICATE != 0;
+        self.update_test = extras & UPDATE_TEST != 0;
+        for (n, operand) in self.operands.iter_mut().enumerate() {
+            *operand = if n < self.op.sources() {
+                Operand::decode(reader)?
+            } else {
+                Operand::ZERO
+            };
+        }
+        Some(layout & ENDS_BUNDLE != 0)
+    }
+
+    /// Fails for what the encoding has no room for: a memory operation, or another slot's channel.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn encode(&self, ends_bundle: bool, out: &mut alloc::vec::Vec<u8>) -> Option<()> {
+        let place = match (self.slot, self.dest.channel()) {
+            _ if self.op.slots() == Slots::Memory => return None,
+            (Slot::T, Some(channel)) => Slot::T as u8 + channel.component() as u8,
+            (slot, Some(channel)) if slot as u8 != channel.component() as u8 => return None,
+            (slot, _) => slot as u8,
+        };
+        let (dest, number) = match self.dest {
+            Dest::None => (0, None),
+            Dest::Register(channel) => (1, Some(channel.register().number())),
+            Dest::Local(channel) => (2, Some(channel.register().number())),
+            Dest::Scalar(number) => (3, Some(number)),
+        };
+        let flag = |set: bool, bit: u8| if set { bit } else { 0 };
+        let extras = self.scale as u8
+            | (self.when as u8) << WHEN_SHIFT
+            | flag(self.clamp, CLAMP)
+            | flag(self.update_predicate, UPDATE_PREDICATE)
+            | flag(self.update_test, UPDATE_TEST);
+        let flags = flag(extras != 0, HAS_EXTRAS) | flag(ends_bundle, ENDS_BUNDLE);
+        out.extend([self.op as u8, place | dest << DEST_SHIFT | flags]);
+        out.extend(number);
+        out.extend((extras != 0).then_some(extras));
+        self.sources()
+            .iter()
+            .for_each(|operand| operand.encode(out));
+        Some(())
+    }
+}
+
+/// Up to five operations that all read before any of them writes.
+#[derive(Clone, Debug)]
+pub struct Bundle {
+    ops: [AluOp; 5],
+    len: usize,
+}
+
+impl Bundle {
+    pub(crate) fn empty() -> Self {
+        Self {
+            ops: [AluOp::new(Slot::X, Op::Nop, Dest::None, &[]); 5],
+            len: 0,
+        }
+    }
+
+    /// Its operations.
+    pub fn ops(&self) -> &[AluOp] {
+        self.ops.get(..self.len).unwrap_or_default()
+    }
+
+    pub(crate) fn decode(&mut self, reader: &mut Reader<'_>) -> Option<()> {
+        for (n, op) in self.ops.iter_mut().enumerate() {
+            if op.decode(reader)? {
+                self.len = n + 1;
+                return Some(());
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,220 @@
+//! What a program expects from whoever runs it: bindings and uniforms.
+
+use crate::bytes::{self, Reader};
+
+/// How an image stores a texel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Format {
+    /// One word: four bytes that stand for 0 to 1, with red the lowest.
+    Rgba8,
+    /// One word, unchanged. It reads as x, with y and z 0 and w 1.0.
+    R32,
+    /// Four words, unchanged.
+    Rgba32,
+}
+
+impl Format {
+    /// Every format, in the order of their codes.
+    pub const ALL: &[Self] = &[Self::Rgba8, Self::R32, Self::Rgba32];
+
+    /// Words in a texel.
+    pub const fn words(self) -> usize {
+        match self {
+            Self::Rgba8 | Self::R32 => 1,
+            Self::Rgba32 => 4,
+        }
+    }
+}
+
+/// A family of export targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// `PIXn`: a colour.
+    Colour,
+    /// `POSn`: a position.
+    Position,
+    /// `PARAMn`: a value for the next stage.
+    Parameter,
+}
+
+/// What is bound. Each kind, and each family of targets, has its own numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BindingKind {
+    /// A constant buffer, `CBn`.
+    Constants {
+        /// How much of it the program describes or reads.
+        bytes: u32,
+    },
+    /// A buffer of words: `fcN` to a fetch and `RAT(n)` to a store.
+    Buffer {
+        /// Whether the program may write it.
+        writable: bool,
+    },
+    /// A 2-D image, `tN`.
+    Image {
+        /// Whether the program may write it.
+        writable: bool,
+        /// The format of an image that is made for the program. It takes any.
+        format: Format,
+    },
+    /// Where an export goes.
+    Export(Target),
+}
+
+/// Something outside the program that its code refers to by index.
+#[derive(Clone, Copy, Debug)]
+pub struct Binding<'a> {
+    kind: BindingKind,
+    number: u16,
+    name: &'a [u8],
+}
+
+impl<'a> Binding<'a> {
+    /// What it is.
+    pub fn kind(&self) -> BindingKind {
+        self.kind
+    }
+
+    /// The number that the source gave it.
+    pub fn number(&self) -> u16 {
+        self.number
+    }
+
+    /// The name that the source gave it, which may be empty.
+    pub fn name(&self) -> &'a str {
+        bytes::text(self.name)
+    }
+
+    pub(crate) fn decode(reader: &mut Reader<'a>) -> Option<Self> {
+        let (code, detail) = (reader.u8()?, reader.u32()?);
+        let writable = code & 1 == 1;
+        let kind = match code {
+            0 => BindingKind::Constants { bytes: detail },
+            1 => {
+                let targets = [Target::Colour, Target::Position, Target::Parameter];
+                BindingKind::Export(*targets.get(detail as usize)?)
+            }
+            2 | 3 if detail == 0 => BindingKind::Buffer { writable },
+            4 | 5 => BindingKind::Image {
+                writable,
+                format: *Format::ALL.get(detail as usize)?,
+            },
+            _ => return None,
+        };
+        Some(Self {
+            kind,
+            number: reader.u16()?,
+            name: reader.name()?,
+        })
+    }
+}
+
+/// The type of each component of a uniform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum UniformType {
+    F32,
+    I32,
+    U32,
+}
+
+/// A named value in a constant buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Uniform<'a> {
+    binding: u8,
+    word: u16,
+    ty: UniformType,
+    default: &'a [u8],
+    name: &'a [u8],
+}
+
+impl<'a> Uniform<'a> {
+    /// Its name.
+    pub fn name(&self) -> &'a str {
+        bytes::text(self.name)
+    }
+
+    /// The index of its constant buffer among the program's bindings.
+    pub fn binding(&self) -> usize {
+        self.binding.into()
+    }
+
+    /// The word of that buffer at which it starts.
+    pub fn word(&self) -> usize {
+        self.word.into()
+    }
+
+    /// The type of its components.
+    pub fn ty(&self) -> UniformType {
+        self.ty
+    }
+
+    /// The bits of each component, until someone sets it.
+    pub fn default(&self) -> impl ExactSizeIterator<Item = u32> + use<'a> {
+        bytes::words(self.default)
+    }
+
+    pub(crate) fn decode(reader: &mut Reader<'a>) -> Option<Self> {
+        let types = [UniformType::F32, UniformType::I32, UniformType::U32];
+        let (binding, word) = (reader.u8()?, reader.u16()?);
+        let ty = *types.get(usize::from(reader.u8()?))?;
+        let components = reader.u16().filter(|&count| count > 0)?;
+        let default = reader.take(usize::from(components) * 4)?;
+        Some(Self {
+            binding,
+            word,
+            ty,
+            default,
+            name: reader.name()?,
+        })
+    }
+}
+
+#[cfg(feature = "alloc")]
+mod encode {
+    use super::BindingKind;
+    use crate::build::{Binding, Uniform};
+    use alloc::vec::Vec;
+
+    impl Binding {
+        pub(crate) fn encode(&self, out: &mut Vec<u8>) -> Option<()> {
+            let (code, detail) = match self.kind {
+                BindingKind::Constants { bytes } => (0, bytes),
+                BindingKind::Export(target) => (1, target as u32),
+                BindingKind::Buffer { writable } => (2 + u8::from(writable), 0),
+                BindingKind::Image { writable, format } => (4 + u8::from(writable), format as u32),
+            };
+            out.push(code);
+            out.extend(detail.to_le_bytes());
+            out.extend(self.number.to_le_bytes());
+            name(&self.name, out)
+        }
+    }
+
+    impl Uniform {
+        pub(crate) fn encode(&self, out: &mut Vec<u8>) -> Option<()> {
+            out.push(self.binding);
+            out.extend(self.word.to_le_bytes());
+            out.push(self.ty as u8);
+            out.extend(
+                u16::try_from(self.default.len())
+                    .ok()
+                    .filter(|&n| n > 0)?
+                    .to_le_bytes(),
+            );
+            out.extend(self.default.iter().flat_map(|bits| bits.to_le_bytes()));
+            name(&self.name, out)
+        }
+    }
+
+    fn name(name: &str, out: &mut Vec<u8>) -> Option<()> {
+        out.push(name.len().try_into().ok()?);
+        out.extend(name.bytes());
+        Some(())
+    }
+}

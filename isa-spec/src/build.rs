@@ -1,0 +1,272 @@
+//! Programs that own their parts, to be edited and written as a file.
+//!
+//! Writing checks only that a program can be encoded. Whether it may run is the verifier's
+//! question.
+
+use crate::file::{self, tag};
+use crate::{Access, AluOp, BindingKind, ChannelSet, Control, File, FormatError, Header};
+use crate::{UniformType, code, limits};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use core::fmt;
+
+/// The owned form of [`crate::Instruction`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Instruction {
+    /// Bundles, each with its operations in the order of their slots.
+    Alu(Vec<Vec<AluOp>>),
+    /// Scalar operations, in order.
+    Scalar(Vec<AluOp>),
+    /// Memory operations, in order.
+    Memory(Vec<Access>),
+    /// Control flow.
+    Control(Control),
+}
+
+/// The owned form of [`crate::Binding`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Binding {
+    pub kind: BindingKind,
+    pub number: u16,
+    pub name: String,
+}
+
+impl Binding {
+    /// A binding with these parts.
+    pub fn new(kind: BindingKind, number: u16, name: &str) -> Self {
+        Self {
+            kind,
+            number,
+            name: name.into(),
+        }
+    }
+}
+
+/// The owned form of [`crate::Uniform`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Uniform {
+    pub name: String,
+    pub binding: u8,
+    pub word: u16,
+    pub ty: UniformType,
+    pub default: Vec<u32>,
+}
+
+impl Uniform {
+    /// A uniform with as many components as its default has.
+    pub fn new(name: &str, binding: u8, word: u16, ty: UniformType, default: Vec<u32>) -> Self {
+        Self {
+            name: name.into(),
+            binding,
+            word,
+            ty,
+            default,
+        }
+    }
+}
+
+/// The owned form of [`crate::Program`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Program {
+    pub header: Header,
+    pub name: String,
+    pub bindings: Vec<Binding>,
+    pub uniforms: Vec<Uniform>,
+    pub live_in: ChannelSet,
+    pub live_out: ChannelSet,
+    pub table: Vec<u32>,
+    /// The prologue, the main routine and the functions, each closed by [`Control::End`].
+    pub code: Vec<Instruction>,
+    /// Sections that a reader may skip, by their tags, which are 0x8000 or more.
+    pub skipped_sections: BTreeMap<u16, Vec<u8>>,
+}
+
+impl Program {
+    /// A program with this header and nothing else.
+    pub fn new(header: Header) -> Self {
+        Self {
+            header,
+            name: String::new(),
+            bindings: Vec::new(),
+            uniforms: Vec::new(),
+            live_in: ChannelSet::new(),
+            live_out: ChannelSet::new(),
+            table: Vec::new(),
+            code: Vec::new(),
+            skipped_sections: BTreeMap::new(),
+        }
+    }
+
+    /// Decodes all of a program.
+    pub fn read(program: &crate::Program<'_>) -> Result<Self, FormatError> {
+        let binding = |b: crate::Binding<'_>| Binding::new(b.kind(), b.number(), b.name());
+        let uniform = |u: crate::Uniform<'_>| {
+            Uniform::new(
+                u.name(),
+                u.binding() as u8,
+                u.word() as u16,
+                u.ty(),
+                u.default().collect(),
+            )
+        };
+        let code = program
+            .instructions()
+            .map(|instruction| read_instruction(instruction?));
+        Ok(Self {
+            header: *program.header(),
+            name: program.name().into(),
+            bindings: program.bindings().map(binding).collect(),
+            uniforms: program.uniforms().map(uniform).collect(),
+            live_in: program.live_in(),
+            live_out: program.live_out(),
+            table: program.table().collect(),
+            code: code.collect::<Result<_, _>>()?,
+            skipped_sections: program
+                .skipped_sections()
+                .map(|(t, b)| (t, b.into()))
+                .collect(),
+        })
+    }
+
+    /// A file that holds this program alone.
+    pub fn to_file(&self) -> Result<Vec<u8>, WriteError> {
+        write_file(core::slice::from_ref(self))
+    }
+
+    fn write(&self, out: &mut Vec<u8>) -> Result<(), WriteError> {
+        let (mut header, mut bindings, mut uniforms, mut code) = Default::default();
+        self.header.encode(&mut header);
+        header.extend(self.name.bytes());
+        for (index, binding) in self.bindings.iter().enumerate() {
+            binding
+                .encode(&mut bindings)
+                .ok_or(WriteError::Binding { index })?;
+        }
+        for (index, uniform) in self.uniforms.iter().enumerate() {
+            uniform
+                .encode(&mut uniforms)
+                .ok_or(WriteError::Uniform { index })?;
+        }
+        for (index, instruction) in self.code.iter().enumerate() {
+            code::encode(instruction, &mut code).ok_or(WriteError::Instruction { index })?;
+        }
+        let table: Vec<u8> = self
+            .table
+            .iter()
+            .flat_map(|word| word.to_le_bytes())
+            .collect();
+
+        write_section(tag::HEADER, &header, out);
+        write_section(tag::BINDINGS, &bindings, out);
+        write_section(tag::UNIFORMS, &uniforms, out);
+        write_section(tag::LIVE_IN, self.live_in.encoded(), out);
+        write_section(tag::LIVE_OUT, self.live_out.encoded(), out);
+        write_section(tag::TABLE, &table, out);
+        write_section(tag::CODE, &code, out);
+        for (&tag, body) in &self.skipped_sections {
+            if tag < tag::SKIPPABLE {
+                return Err(WriteError::Section { tag });
+            }
+            write_section(tag, body, out);
+        }
+        Ok(())
+    }
+}
+
+fn read_instruction(
+    (offset, instruction): (u32, crate::Instruction<'_>),
+) -> Result<Instruction, FormatError> {
+    let bundles = |clause: crate::Bundles<'_>| {
+        let mut bundles = Vec::new();
+        clause.try_for_each(|_, bundle| {
+            bundles.push(bundle.ops().to_vec());
+            Ok::<_, FormatError>(())
+        })?;
+        Ok::<_, FormatError>(bundles)
+    };
+    Ok(match instruction {
+        crate::Instruction::Alu(clause) => Instruction::Alu(bundles(clause)?),
+        crate::Instruction::Scalar(clause) => match bundles(clause)? {
+            ops if ops.iter().all(|bundle| bundle.len() == 1) => Instruction::Scalar(ops.concat()),
+            _ => return Err(FormatError::Code { offset }),
+        },
+        crate::Instruction::Memory(clause) => {
+            let accesses = clause.map(|access| access.map(|(_, access)| access));
+            Instruction::Memory(accesses.collect::<Result<_, _>>()?)
+        }
+        crate::Instruction::Control(control) => Instruction::Control(control),
+    })
+}
+
+fn write_section(tag: u16, body: &[u8], out: &mut Vec<u8>) {
+    if !body.is_empty() {
+        out.extend(tag.to_le_bytes());
+        out.extend((body.len() as u32).to_le_bytes());
+        out.extend(body);
+    }
+}
+
+/// A file that holds these programs.
+pub fn write_file(programs: &[Program]) -> Result<Vec<u8>, WriteError> {
+    let mut sections = Vec::new();
+    programs
+        .iter()
+        .try_for_each(|program| program.write(&mut sections))?;
+    let bytes = file::PREAMBLE_BYTES + sections.len();
+    if bytes > limits::FILE_BYTES {
+        return Err(WriteError::TooLarge { bytes });
+    }
+    let mut out = file::MAGIC.to_vec();
+    for word in [File::VERSION, bytes as u32, file::checksum(&sections)] {
+        out.extend(word.to_le_bytes());
+    }
+    out.extend(sections);
+    Ok(out)
+}
+
+/// Why a program has no encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum WriteError {
+    /// A binding's name is too long.
+    Binding { index: usize },
+    /// A uniform's name is too long, or it has no components or too many.
+    Uniform { index: usize },
+    /// A clause or a bundle is empty or too long, or an operation does not belong where it is.
+    Instruction { index: usize },
+    /// A section to skip has the tag of a required one.
+    Section { tag: u16 },
+    /// The file would be larger than [`limits::FILE_BYTES`].
+    TooLarge { bytes: usize },
+}
+
+impl fmt::Display for WriteError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = limits::NAME_BYTES;
+        match *self {
+            Self::Binding { index } => write!(f, "binding {index} has a name of over {name} bytes"),
+            Self::Uniform { index } => write!(
+                f,
+                "uniform {index} needs a name of at most {name} bytes and 1 to 65535 components"
+            ),
+            Self::Instruction { index } => write!(f, "instruction {index} cannot be encoded"),
+            Self::Section { tag } => write!(f, "section {tag:#06x} is not one that may be skipped"),
+            Self::TooLarge { bytes } => {
+                write!(
+                    f,
+                    "the file would take {bytes} bytes; the limit is {}",
+                    limits::FILE_BYTES
+                )
+            }
+        }
+    }
+}
+
+impl core::error::Error for WriteError {}

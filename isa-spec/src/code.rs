@@ -1,0 +1,228 @@
+//! A program's code: clauses and the control flow between them.
+//!
+//! An instruction starts with its code. A clause goes on with its length in bytes, as 16 bits.
+
+use crate::bytes::Reader;
+use crate::{Access, Bundle, FormatError};
+
+/// An instruction that is not a clause. Several of them consume each lane's *test flag*, which
+/// `UPDATE_EXEC_MASK` clears where its comparison fails, and set it again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Control {
+    /// Ends a routine: first the prologue, then the main routine, then each function.
+    End,
+    /// Opens an `if`, which the lanes that passed the test enter.
+    If,
+    /// Turns to the lanes that the `if` has turned off.
+    Else,
+    /// Closes an `if`.
+    EndIf,
+    /// Turns off the lanes that failed the test, for the rest of the innermost construct.
+    Keep,
+    /// Opens a loop.
+    Loop,
+    /// Goes round again while any lane is left.
+    EndLoop,
+    /// The active lanes leave the loop.
+    Break,
+    /// The lanes that failed the test leave the loop.
+    BreakUnless,
+    /// The active lanes skip to the loop's next pass.
+    Continue,
+    /// The lanes that failed the test skip to the loop's next pass.
+    ContinueUnless,
+    /// The active lanes leave the routine.
+    Return,
+    /// Waits until every unfinished wave of the group has reached some barrier.
+    Barrier,
+    /// Runs the function with this number. A function may only call later ones.
+    Call(u8),
+}
+
+const ALU: u8 = 0;
+const SCALAR: u8 = 1;
+const MEMORY: u8 = 2;
+const CALL: u8 = 3; // then the function
+const PLAIN: u8 = 0x10; // + the index in `PLAIN_CONTROLS`
+
+const PLAIN_CONTROLS: [Control; 13] = {
+    use Control::*;
+    [
+        End,
+        If,
+        Else,
+        EndIf,
+        Keep,
+        Loop,
+        EndLoop,
+        Break,
+        BreakUnless,
+        Continue,
+        ContinueUnless,
+        Return,
+        Barrier,
+    ]
+};
+
+/// One step of a program.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Instruction<'a> {
+    /// Bundles that run in every active lane.
+    Alu(Bundles<'a>),
+    /// Operations that run once for the wave, each a bundle of its own.
+    Scalar(Bundles<'a>),
+    /// Memory operations.
+    Memory(Accesses<'a>),
+    /// Control flow.
+    Control(Control),
+}
+
+/// Part of the code section, and where in the section that part ends.
+#[derive(Clone, Debug)]
+struct Cursor<'a> {
+    reader: Reader<'a>,
+    end: u32,
+}
+
+impl<'a> Cursor<'a> {
+    fn offset(&self) -> u32 {
+        self.end.wrapping_sub(self.reader.0.len() as u32)
+    }
+
+    /// Decodes the next item, if there is one, and gives it with its offset. Nothing follows an
+    /// error.
+    fn next<T>(
+        &mut self,
+        decode: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<Result<(u32, T), FormatError>> {
+        if self.reader.is_empty() {
+            return None;
+        }
+        let offset = self.offset();
+        Some(decode(self).map(|item| (offset, item)).ok_or_else(|| {
+            self.reader = Reader(&[]);
+            FormatError::Code { offset }
+        }))
+    }
+}
+
+/// The instructions of a program, each with its offset in the code.
+#[derive(Clone, Debug)]
+pub struct Instructions<'a>(Cursor<'a>);
+
+impl<'a> Instructions<'a> {
+    pub(crate) fn new(code: &'a [u8]) -> Self {
+        Self(Cursor {
+            reader: Reader(code),
+            end: code.len() as u32,
+        })
+    }
+}
+
+impl<'a> Iterator for Instructions<'a> {
+    type Item = Result<(u32, Instruction<'a>), FormatError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next(|cursor| {
+            let code = cursor.reader.u8()?;
+            if code > MEMORY {
+                return Some(Instruction::Control(match code {
+                    CALL => Control::Call(cursor.reader.u8()?),
+                    _ => *PLAIN_CONTROLS.get(usize::from(code.checked_sub(PLAIN)?))?,
+                }));
+            }
+            let length = cursor.reader.u16().filter(|&length| length > 0)?;
+            let reader = Reader(cursor.reader.take(length.into())?);
+            let clause = Cursor {
+                reader,
+                end: cursor.offset(),
+            };
+            Some(match code {
+                ALU => Instruction::Alu(Bundles(clause)),
+                SCALAR => Instruction::Scalar(Bundles(clause)),
+                _ => Instruction::Memory(Accesses(clause)),
+            })
+        })
+    }
+}
+
+/// The bundles of a clause.
+#[derive(Clone, Debug)]
+pub struct Bundles<'a>(Cursor<'a>);
+
+impl Bundles<'_> {
+    /// Calls `visit` with each bundle and its offset in the code. It is not an iterator so that
+    /// one bundle, which is large for a small stack, can serve for all.
+    pub fn try_for_each<E: From<FormatError>>(
+        mut self,
+        mut visit: impl FnMut(u32, &Bundle) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut bundle = Bundle::empty();
+        while let Some(decoded) = self.0.next(|cursor| bundle.decode(&mut cursor.reader)) {
+            visit(decoded?.0, &bundle)?;
+        }
+        Ok(())
+    }
+}
+
+/// The operations of a memory clause, each with its offset in the code.
+#[derive(Clone, Debug)]
+pub struct Accesses<'a>(Cursor<'a>);
+
+impl Iterator for Accesses<'_> {
+    type Item = Result<(u32, Access), FormatError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next(|cursor| Access::decode(&mut cursor.reader))
+    }
+}
+
+/// Fails if the clause is empty or too long, or if one of its operations cannot be encoded.
+#[cfg(feature = "alloc")]
+pub(crate) fn encode(
+    instruction: &crate::build::Instruction,
+    out: &mut alloc::vec::Vec<u8>,
+) -> Option<()> {
+    use crate::build::Instruction;
+    let mut body = alloc::vec::Vec::new();
+    let code = match instruction {
+        Instruction::Control(Control::Call(function)) => {
+            out.extend([CALL, *function]);
+            return Some(());
+        }
+        Instruction::Control(control) => {
+            out.push(PLAIN + PLAIN_CONTROLS.iter().position(|plain| plain == control)? as u8);
+            return Some(());
+        }
+        Instruction::Alu(bundles) => {
+            for bundle in bundles {
+                let (last, others) = bundle.split_last().filter(|_| bundle.len() <= 5)?;
+                others
+                    .iter()
+                    .try_for_each(|op| op.encode(false, &mut body))?;
+                last.encode(true, &mut body)?;
+            }
+            ALU
+        }
+        Instruction::Scalar(ops) => {
+            ops.iter().try_for_each(|op| op.encode(true, &mut body))?;
+            SCALAR
+        }
+        Instruction::Memory(accesses) => {
+            accesses
+                .iter()
+                .try_for_each(|access| access.encode(&mut body))?;
+            MEMORY
+        }
+    };
+    let length = u16::try_from(body.len())
+        .ok()
+        .filter(|&length| length > 0)?;
+    out.push(code);
+    out.extend(length.to_le_bytes());
+    out.extend(body);
+    Some(())
+}

@@ -1,0 +1,239 @@
+//! The program file: a view over borrowed bytes, checked once when it is made.
+//!
+//! | bytes | |
+//! |---|---|
+//! | 0..4 | `MUGO` |
+//! | 4..8 | the format version |
+//! | 8..12 | the length of the file |
+//! | 12..16 | the CRC-32 of all that follows |
+//! | 16.. | sections: a 16-bit tag, a 32-bit length and that many bytes |
+//!
+//! A header section starts each program. Its other sections follow in the order of their tags,
+//! and none is empty.
+
+use crate::bytes::{self, Reader};
+use crate::{Binding, ChannelSet, FormatError, Header, Instructions, Uniform};
+
+pub(crate) const MAGIC: [u8; 4] = *b"MUGO";
+pub(crate) const PREAMBLE_BYTES: usize = 16;
+
+pub(crate) mod tag {
+    pub const HEADER: u16 = 0;
+    pub const BINDINGS: u16 = 1;
+    pub const UNIFORMS: u16 = 2;
+    pub const LIVE_IN: u16 = 3;
+    pub const LIVE_OUT: u16 = 4;
+    pub const TABLE: u16 = 5;
+    pub const CODE: u16 = 6;
+    /// How many tags this version knows.
+    pub const KNOWN: usize = 7;
+    /// A reader may skip a section with this tag or a higher one.
+    pub const SKIPPABLE: u16 = 0x8000;
+}
+
+/// CRC-32 as zlib has it. A table of 16 words, where the usual one has 256, saves 3% of the flash
+/// that the whole VM may take, for a check that runs once a program.
+pub(crate) fn checksum(bytes: &[u8]) -> u32 {
+    const TABLE: [u32; 16] = {
+        let mut table = [0; 16];
+        let mut step = 0;
+        while step < 64 {
+            let crc = if step < 16 {
+                step as u32
+            } else {
+                table[step % 16]
+            };
+            table[step % 16] = crc >> 1 ^ ((crc & 1) * 0xedb8_8320);
+            step += 1;
+        }
+        table
+    };
+    let nibble = |crc: u32| crc >> 4 ^ TABLE[crc as usize % 16];
+    !bytes
+        .iter()
+        .fold(!0, |crc, &byte| nibble(nibble(crc ^ u32::from(byte))))
+}
+
+fn section<'a>(reader: &mut Reader<'a>) -> Option<(u16, &'a [u8])> {
+    let (tag, length) = (reader.u16()?, reader.u32()?);
+    Some((
+        tag,
+        reader
+            .take(length as usize)
+            .filter(|body| !body.is_empty())?,
+    ))
+}
+
+/// The records of a section, for as long as they decode.
+fn records<'a, T>(
+    mut reader: Reader<'a>,
+    decode: impl Fn(&mut Reader<'a>) -> Option<T> + Clone,
+) -> impl Iterator<Item = T> + Clone {
+    core::iter::from_fn(move || decode(&mut reader))
+}
+
+/// A `.mugo` file: one program or more.
+#[derive(Clone, Debug)]
+pub struct File<'a> {
+    sections: Reader<'a>,
+}
+
+impl<'a> File<'a> {
+    /// The format version that this crate writes.
+    pub const VERSION: u32 = 1;
+
+    /// Checks a file's length and checksum, and the shape of all its sections but the code.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        let file = Self::open(bytes)?;
+        let mut reader = file.sections.clone();
+        loop {
+            Program::decode(&mut reader)?;
+            if reader.is_empty() {
+                return Ok(file);
+            }
+        }
+    }
+
+    /// Its programs. The first is the one to run.
+    pub fn programs(&self) -> impl Iterator<Item = Program<'a>> + use<'a> {
+        records(self.sections.clone(), |reader| Program::decode(reader).ok())
+    }
+
+    fn open(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        let mut reader = Reader(bytes);
+        if reader.u32() != Some(u32::from_le_bytes(MAGIC)) {
+            return Err(FormatError::NotAProgram);
+        }
+        let found = bytes.len() as u32;
+        let (Some(version), Some(stated), Some(crc)) = (reader.u32(), reader.u32(), reader.u32())
+        else {
+            return Err(FormatError::Length {
+                stated: PREAMBLE_BYTES as u32,
+                found,
+            });
+        };
+        if version != Self::VERSION {
+            return Err(FormatError::Version { found: version });
+        }
+        if stated as usize != bytes.len() {
+            return Err(FormatError::Length { stated, found });
+        }
+        match checksum(reader.0) {
+            found if found == crc => Ok(Self { sections: reader }),
+            found => Err(FormatError::Checksum { stated: crc, found }),
+        }
+    }
+}
+
+/// One program of a file. Its code is decoded as it is read, and is yet to be verified.
+#[derive(Clone, Debug)]
+pub struct Program<'a> {
+    header: Header,
+    /// By tag. Of the header section only the name is left.
+    sections: [&'a [u8]; tag::KNOWN],
+    skippable: Reader<'a>,
+}
+
+impl<'a> Program<'a> {
+    /// The first program of a file.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        Self::decode(&mut File::parse(bytes)?.sections)
+    }
+
+    /// What it states about itself.
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// The name that tells it from the file's other programs, which may be empty.
+    pub fn name(&self) -> &'a str {
+        bytes::text(self.section(tag::HEADER))
+    }
+
+    /// What it refers to outside itself. Its code names a binding by its place in this list.
+    pub fn bindings(&self) -> impl Iterator<Item = Binding<'a>> + Clone + use<'a> {
+        records(Reader(self.section(tag::BINDINGS)), Binding::decode)
+    }
+
+    /// The named values in its constant buffers.
+    pub fn uniforms(&self) -> impl Iterator<Item = Uniform<'a>> + Clone + use<'a> {
+        records(Reader(self.section(tag::UNIFORMS)), Uniform::decode)
+    }
+
+    /// The channels that start with an id or a value from the caller. The others start at zero.
+    pub fn live_in(&self) -> ChannelSet {
+        ChannelSet::decode(self.section(tag::LIVE_IN))
+    }
+
+    /// The channels that the caller can read when a thread ends.
+    pub fn live_out(&self) -> ChannelSet {
+        ChannelSet::decode(self.section(tag::LIVE_OUT))
+    }
+
+    /// The words of its read-only table.
+    pub fn table(&self) -> impl ExactSizeIterator<Item = u32> + use<'a> {
+        bytes::words(self.section(tag::TABLE))
+    }
+
+    /// Its code.
+    pub fn instructions(&self) -> Instructions<'a> {
+        Instructions::new(self.section(tag::CODE))
+    }
+
+    /// The tag and the bytes of each section that this version does not know and may skip.
+    pub fn skipped_sections(&self) -> impl Iterator<Item = (u16, &'a [u8])> + use<'a> {
+        records(self.skippable.clone(), section)
+    }
+
+    fn section(&self, tag: u16) -> &'a [u8] {
+        self.sections
+            .get(usize::from(tag))
+            .copied()
+            .unwrap_or_default()
+    }
+
+    fn decode(reader: &mut Reader<'a>) -> Result<Self, FormatError> {
+        let bad = |tag| FormatError::Section { tag };
+        let Some((tag::HEADER, body)) = section(reader) else {
+            return Err(bad(tag::HEADER));
+        };
+        let mut body = Reader(body);
+        let header = Header::decode(&mut body).ok_or(bad(tag::HEADER))?;
+        let mut sections = [&[][..]; tag::KNOWN];
+        sections[usize::from(tag::HEADER)] = body.0;
+
+        let mut skippable = reader.0;
+        let mut previous = tag::HEADER;
+        while let Some(tag) = reader.clone().u16().filter(|&tag| tag != tag::HEADER) {
+            let (_, body) = section(reader).filter(|_| tag > previous).ok_or(bad(tag))?;
+            previous = tag;
+            if tag < tag::SKIPPABLE {
+                let known = sections.get_mut(usize::from(tag));
+                *known.ok_or(FormatError::UnknownSection { tag })? = body;
+                well_formed(tag, Reader(body)).ok_or(bad(tag))?;
+                skippable = reader.0;
+            }
+        }
+        let skippable = skippable
+            .get(..skippable.len() - reader.0.len())
+            .unwrap_or_default();
+        Ok(Self {
+            header,
+            sections,
+            skippable: Reader(skippable),
+        })
+    }
+}
+
+fn well_formed(tag: u16, mut body: Reader<'_>) -> Option<()> {
+    while !body.is_empty() {
+        match tag {
+            tag::BINDINGS => _ = Binding::decode(&mut body)?,
+            tag::UNIFORMS => _ = Uniform::decode(&mut body)?,
+            tag::LIVE_IN | tag::LIVE_OUT => return ChannelSet::is_encoded(body.0).then_some(()),
+            tag::TABLE => return body.0.len().is_multiple_of(4).then_some(()),
+            _ => break,
+        }
+    }
+    Some(())
+}
