@@ -1,0 +1,5 @@
+//! Runs mugo programs from a PC: on its own cores, in QEMU or on a board.
+
+mod work;
+
+pub use work::{Contents, Launch, Memory, Outcome, Shape, Slot, Work};

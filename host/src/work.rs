@@ -1,0 +1,175 @@
+//! One run of a program and its results, in the same terms for every target.
+
+use mugo_isa::{Channel, Format};
+
+/// Everything that one run needs. Running it leaves it as it is, so it can be run again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Work {
+    /// The program file.
+    pub program: Vec<u8>,
+    /// Which threads run.
+    pub launch: Launch,
+    /// What is bound, in the order of the program's bindings. Any beyond the end are empty.
+    pub slots: Vec<Slot>,
+    /// Start values for every lane.
+    pub presets: Vec<(Channel, u32)>,
+    /// The channels whose final values are wanted, each with the value to report if it is not
+    /// live on exit.
+    pub probes: Vec<(Channel, u32)>,
+    /// The limit on one wave's loop passes and calls, if not the default.
+    pub fuel: Option<u32>,
+}
+
+impl Work {
+    /// A run with nothing bound, preset or probed.
+    pub fn new(program: impl Into<Vec<u8>>, launch: Launch) -> Self {
+        Self {
+            program: program.into(),
+            launch,
+            slots: Vec::new(),
+            presets: Vec::new(),
+            probes: Vec::new(),
+            fuel: None,
+        }
+    }
+}
+
+/// Which threads run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Launch {
+    /// This many groups of a compute program, in x, y and z.
+    Dispatch([u32; 3]),
+    /// A pixel program, over a picture.
+    Draw {
+        /// Pixels in a row.
+        width: u32,
+        /// Rows.
+        height: u32,
+    },
+}
+
+/// What is bound to one of a program's bindings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Slot {
+    /// Nothing: reads give zero and writes are dropped.
+    #[default]
+    Empty,
+    /// Words that the target holds all at once. Not for the exports of a draw.
+    Memory(Memory),
+    /// Only for the exports of a draw: an image of the draw's size, which starts as zeros and is
+    /// read back. A board holds just one tile of it at a time.
+    Picture(Format),
+}
+
+/// A constant buffer, a buffer or an image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Memory {
+    /// What it starts with.
+    pub contents: Contents,
+    /// Its shape, if it holds texels.
+    pub image: Option<Shape>,
+    /// Whether the program's writes reach it.
+    pub writable: bool,
+    /// Whether the [`Outcome`] holds its final words.
+    pub read_back: bool,
+}
+
+impl Memory {
+    /// Memory that the program can only read.
+    pub fn input(contents: Contents) -> Self {
+        Self {
+            contents,
+            image: None,
+            writable: false,
+            read_back: false,
+        }
+    }
+
+    /// Memory that the program can also write, and that is read back.
+    pub fn output(contents: Contents) -> Self {
+        Self {
+            writable: true,
+            read_back: true,
+            ..Self::input(contents)
+        }
+    }
+
+    /// The same memory, as an image.
+    #[must_use]
+    pub fn image(self, shape: Shape) -> Self {
+        Self {
+            image: Some(shape),
+            ..self
+        }
+    }
+}
+
+impl From<Memory> for Slot {
+    fn from(memory: Memory) -> Self {
+        Self::Memory(memory)
+    }
+}
+
+/// What memory starts with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contents {
+    /// These words.
+    Words(Vec<u32>),
+    /// This many words of zero, which a board makes for itself.
+    Zeros(usize),
+}
+
+impl Contents {
+    /// How many words there are.
+    pub fn words(&self) -> usize {
+        match self {
+            Self::Words(words) => words.len(),
+            Self::Zeros(count) => *count,
+        }
+    }
+
+    /// A copy of the words.
+    pub fn to_vec(&self) -> Vec<u32> {
+        match self {
+            Self::Words(words) => words.clone(),
+            Self::Zeros(count) => vec![0; *count],
+        }
+    }
+}
+
+/// The size and format of an image, whose rows follow one another from the top with no gaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// Texels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// How a texel is stored.
+    pub format: Format,
+}
+
+impl Shape {
+    /// How many words the image takes.
+    pub fn words(self) -> usize {
+        (self.width as usize)
+            .saturating_mul(self.height as usize)
+            .saturating_mul(self.format.words())
+    }
+}
+
+/// The results of a [`Work`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// For each of the work's slots, its final words if it is read back.
+    pub slots: Vec<Option<Vec<u32>>>,
+    /// For each of the work's probes, the value that the first thread left.
+    pub probes: Vec<u32>,
+    /// The cycles that the run took, if the target was asked to count them.
+    pub cycles: Option<u64>,
+}
