@@ -71,7 +71,7 @@ pub enum Request<'a> {
         /// Which threads run.
         launch: Launch,
         /// The limit on one wave's loop passes and calls, if not the default.
-        fuel: Option<u64>,
+        fuel: Option<u32>,
     },
     /// Asks how far the job is. Answered by [`Reply::Progress`], or refused with the job's fault.
     Status,
@@ -203,8 +203,11 @@ pub struct Progress {
     pub state: State,
     /// The tile that has just been finished, when a picture is paused or done.
     pub tile: Option<Tile>,
-    /// How many stretches of work the board has put between cycle markers since it booted. Wraps.
-    pub regions: u32,
+    /// A board numbers the stretches of work that it puts between cycle markers, from 0 at boot
+    /// and wrapping. This is the number of the job's first.
+    pub first_region: u32,
+    /// The number that the next stretch will get.
+    pub next_region: u32,
 }
 
 /// Whether a job runs.

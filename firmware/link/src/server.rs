@@ -23,11 +23,6 @@ pub struct Server {
 }
 
 impl Server {
-    /// Whether a PC has said hello, so that there is somebody to hear notices.
-    pub fn in_session(&self) -> bool {
-        self.answered.is_some()
-    }
-
     /// Takes the next byte from the PC, and calls `handle` if it completes a new request.
     /// Returns whether [`answer`](Self::answer) is to be sent now.
     pub fn receive<'a, E: Refuse>(

@@ -1,0 +1,186 @@
+//! A session with a board.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use mugo_isa::Features;
+use mugo_link::message::{Area, Footprint, Reply, Request, Stack};
+use mugo_link::{Client, MAX_DATA, Timing};
+
+use super::files::Folder;
+use super::qemu::Emulator;
+use super::serial::Serial;
+use super::wire::{Transport, Wire};
+use super::{Board, Error, LogLine};
+
+/// An emulator that has died is noticed at once, so only one on a very busy PC uses its patience.
+const EMULATOR_TIMING: Timing = Timing {
+    retry: Duration::from_millis(500),
+    patience: Duration::from_secs(60),
+};
+const SERIAL_TIMING: Timing = Timing {
+    retry: Duration::from_millis(250),
+    patience: Duration::from_secs(5),
+};
+
+/// How to reach a board.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The folder of firmware images. The default is `MUGO_FIRMWARE`, or else the executable's.
+    pub firmware: Option<PathBuf>,
+    /// Whether to count each work's cycles, which takes an emulator and slows it down.
+    pub cycles: bool,
+}
+
+/// What a board says about itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Identity {
+    /// The name of the board.
+    pub board: String,
+    /// Its version of the link protocol.
+    pub version: u16,
+    /// The GNU build id of its firmware.
+    pub build_id: Vec<u8>,
+    /// The optional parts of the machine that it has.
+    pub features: Features,
+    /// The memory that a work may have: program, plan, bindings and arena together.
+    pub memory_bytes: u32,
+}
+
+/// A session with a board, good for any number of works.
+///
+/// It outlasts an [`Error::Refused`]. After any other error, open a new one.
+pub struct Connection {
+    pub(super) client: Client<Wire>,
+    pub(super) counts_cycles: bool,
+    pub(super) footprint: Option<Footprint>,
+    identity: Identity,
+    folder: Folder,
+}
+
+impl Connection {
+    /// Boots a board under QEMU, which ends with the connection.
+    pub fn emulate(board: &Board, options: &Options) -> Result<Self, Error> {
+        let folder = Folder::find(options.firmware.as_deref());
+        let emulator = Emulator::start(board, &folder, options.cycles)?;
+        Self::open(Box::new(emulator), EMULATOR_TIMING, options)
+    }
+
+    /// Connects to a board on a serial port, without resetting it.
+    pub fn open_serial(path: &str, options: &Options) -> Result<Self, Error> {
+        if options.cycles {
+            return Err(Error::CyclesNeedEmulator);
+        }
+        Self::open(Box::new(Serial::open(path)?), SERIAL_TIMING, options)
+    }
+
+    pub(super) fn open(
+        transport: Box<dyn Transport>,
+        timing: Timing,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let sequence = RandomState::new().hash_one(()) as u16;
+        let mut connection = Self {
+            client: Client::new(Wire::new(transport), timing, sequence),
+            counts_cycles: options.cycles,
+            footprint: None,
+            identity: Identity::default(),
+            folder: Folder::find(options.firmware.as_deref()),
+        };
+        let Reply::Hello(hello) = connection.call(&Request::Hello)? else {
+            return Err(WRONG_REPLY);
+        };
+        connection.identity = Identity {
+            board: hello.board.to_owned(),
+            version: hello.version,
+            build_id: hello.build_id.to_vec(),
+            features: Features::from_bits(hello.features),
+            memory_bytes: hello.memory_bytes,
+        };
+        Ok(connection)
+    }
+
+    /// What the board says about itself.
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// Has each line of the board's log passed to `listener`, beginning with those sent so far.
+    pub fn on_log(&mut self, listener: impl FnMut(&LogLine) + Send + 'static) {
+        let log = &mut self.client.port().log;
+        log.listen(
+            Box::new(listener),
+            &self.identity.build_id,
+            self.folder.images(),
+        );
+    }
+
+    /// The memory that the last work's program took on the board, if it was loaded.
+    pub fn footprint(&self) -> Option<Footprint> {
+        self.footprint
+    }
+
+    /// How much of its stack the board has needed since it booted.
+    pub fn stack(&mut self) -> Result<Stack, Error> {
+        match self.call(&Request::Stack)? {
+            Reply::Stack(stack) => Ok(stack),
+            _ => Err(WRONG_REPLY),
+        }
+    }
+
+    pub(super) fn call(&mut self, request: &Request) -> Result<Reply<'_>, Error> {
+        let answer = self.client.call(request)?;
+        answer.map_err(|refusal| Error::Refused {
+            reason: refusal.reason,
+            text: refusal.text.to_owned(),
+        })
+    }
+
+    /// Fills a fresh area. It starts as zeros, so those are not sent.
+    pub(super) fn write(&mut self, area: Area, bytes: &[u8]) -> Result<(), Error> {
+        for (start, chunk) in (0..).step_by(MAX_DATA).zip(bytes.chunks(MAX_DATA)) {
+            let is_set = |&byte: &u8| byte != 0;
+            if let (Some(first), Some(last)) = (
+                chunk.iter().position(is_set),
+                chunk.iter().rposition(is_set),
+            ) {
+                self.call(&Request::Write {
+                    area,
+                    offset: start + first as u32,
+                    data: &chunk[first..=last],
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_words(&mut self, area: Area, words: &[u32]) -> Result<(), Error> {
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        self.write(area, &bytes)
+    }
+
+    /// Fills `words` from the start of an area.
+    pub(super) fn read_words(&mut self, area: Area, words: &mut [u32]) -> Result<(), Error> {
+        for (offset, chunk) in (0..).step_by(MAX_DATA).zip(words.chunks_mut(MAX_DATA / 4)) {
+            let len = size_of_val(chunk);
+            match self.call(&Request::Read {
+                area,
+                offset,
+                bytes: len as u16,
+            })? {
+                Reply::Data(data) if data.len() == len => {
+                    for (word, &bytes) in chunk.iter_mut().zip(data.as_chunks().0) {
+                        *word = u32::from_le_bytes(bytes);
+                    }
+                }
+                _ => return Err(WRONG_REPLY),
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) const WRONG_REPLY: Error = Error::Protocol("an answer does not fit its request");

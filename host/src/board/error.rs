@@ -1,0 +1,80 @@
+//! What can go wrong with a board.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use mugo_link::message::Reason;
+
+/// Why a board could not be reached, or did not do its work.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(
+    missing_docs,
+    reason = "each variant's message says what its fields are"
+)]
+pub enum Error {
+    #[error(
+        "there is no {what} at {}\n\
+         Build it with `cargo xtask dist`. Then run target/dist/mugo, \
+         or name that folder in --firmware or MUGO_FIRMWARE.",
+        path.display()
+    )]
+    NotBuilt { what: &'static str, path: PathBuf },
+
+    #[error(
+        "cannot start {}: {cause}\n\
+         Install QEMU, or run `cargo xtask dist`, which puts one beside the firmware images.",
+        program.display()
+    )]
+    NoEmulator { program: PathBuf, cause: io::Error },
+
+    #[error("QEMU has stopped{}{said}", if said.is_empty() { "" } else { ":\n" })]
+    EmulatorStopped { said: String },
+
+    #[error("cannot use the serial port {path}: {cause}")]
+    Serial { path: String, cause: io::Error },
+
+    #[error("cycles are counted under QEMU only")]
+    CyclesNeedEmulator,
+
+    #[error("the board did not answer within {0:?}; is mugo's firmware running on it?")]
+    Silent(Duration),
+
+    #[error("the board restarted in the middle of its work")]
+    Restarted,
+
+    #[error("the board's firmware crashed: {0}")]
+    Crashed(String),
+
+    #[error("the board broke the link protocol: {0}")]
+    Protocol(&'static str),
+
+    /// The board refused the work or stopped it.
+    #[error("{text}")]
+    Refused { reason: Reason, text: String },
+}
+
+impl Error {
+    /// Whether the work would need more memory than the board has.
+    pub fn is_out_of_memory(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused {
+                reason: Reason::OUT_OF_MEMORY,
+                ..
+            }
+        )
+    }
+}
+
+impl From<mugo_link::Error<Self>> for Error {
+    fn from(error: mugo_link::Error<Self>) -> Self {
+        match error {
+            mugo_link::Error::Port(error) => error,
+            mugo_link::Error::Silent(time) => Self::Silent(time),
+            mugo_link::Error::Restarted => Self::Restarted,
+            _ => Self::Protocol("an answer makes no sense"),
+        }
+    }
+}

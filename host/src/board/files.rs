@@ -1,0 +1,67 @@
+//! Finds firmware images, the cycle plugin and QEMU.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::{Board, Error};
+
+/// The folder that holds the images and the plugin, and perhaps a QEMU of its own.
+pub(super) struct Folder(PathBuf);
+
+impl Folder {
+    /// The folder that was asked for, or else `MUGO_FIRMWARE`, or else the executable's.
+    pub fn find(asked: Option<&Path>) -> Self {
+        let variable = || env::var_os("MUGO_FIRMWARE").filter(|value| !value.is_empty());
+        let beside_executable = || {
+            Some(
+                env::current_exe()
+                    .ok()?
+                    .canonicalize()
+                    .ok()?
+                    .parent()?
+                    .to_owned(),
+            )
+        };
+        let folder = asked
+            .map(Path::to_owned)
+            .or_else(|| variable().map(PathBuf::from));
+        Self(folder.or_else(beside_executable).unwrap_or_default())
+    }
+
+    pub fn image(&self, board: &Board) -> Result<PathBuf, Error> {
+        self.file("firmware image", &format!("{}.elf", board.name))
+    }
+
+    /// Every image, whichever board it is for.
+    pub fn images(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let entries = self.0.read_dir().into_iter().flatten().flatten();
+        entries
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|end| end == "elf"))
+    }
+
+    pub fn plugin(&self) -> Result<PathBuf, Error> {
+        self.file("cycle plugin", "cycles.so")
+    }
+
+    /// The emulator that came with the images, or else its bare name, to be found on `PATH`.
+    pub fn emulator(&self, board: &Board) -> PathBuf {
+        let bundled = self.0.join("qemu/bin").join(board.emulator);
+        if bundled.is_file() {
+            bundled
+        } else {
+            board.emulator.into()
+        }
+    }
+
+    fn file(&self, what: &'static str, name: &str) -> Result<PathBuf, Error> {
+        let path = self.0.join(name);
+        // A bare name would make QEMU look for the plugin among the system's libraries.
+        let path = std::path::absolute(&path).unwrap_or(path);
+        if path.is_file() {
+            Ok(path)
+        } else {
+            Err(Error::NotBuilt { what, path })
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! A board under QEMU. Its UART is QEMU's standard input and output.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use super::files::Folder;
+use super::wire::Transport;
+use super::{Board, Error};
+
+/// How long to wait for what QEMU has already written.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// How many lines of QEMU's complaints an error shows.
+const LINES_SHOWN: usize = 4;
+
+/// A running QEMU, which ends when this is dropped or when this process does.
+pub(super) struct Emulator {
+    _process: Process,
+    _guard: Option<Process>,
+    to_board: ChildStdin,
+    frames: Receiver<Vec<u8>>,
+    messages: Receiver<Vec<u8>>,
+    /// What QEMU has said on standard error, but for the plugin's counts.
+    said: Vec<String>,
+    /// How many of the plugin's regions have been read.
+    regions: u32,
+}
+
+impl Emulator {
+    pub fn start(board: &Board, folder: &Folder, count_cycles: bool) -> Result<Self, Error> {
+        let program = folder.emulator(board);
+        let mut command = Command::new(&program);
+        command
+            .args(board.machine)
+            .arg("-kernel")
+            .arg(folder.image(board)?);
+        command.args(["-nodefaults", "-display", "none"]);
+        // A UART takes one byte for each round of QEMU's main loop. A multiplexer in between reads
+        // ahead, which more than doubles the rate. No byte can equal its escape character.
+        command.args([
+            "-chardev",
+            "stdio,id=link,signal=off,mux=on",
+            "-echr",
+            "256",
+        ]);
+        command.args(["-serial", "chardev:link"]);
+        if count_cycles {
+            command
+                .arg("-plugin")
+                .arg(plugin_option(&folder.plugin()?, board));
+        }
+        Self::spawn(command).map_err(|cause| Error::NoEmulator { program, cause })
+    }
+
+    fn spawn(mut command: Command) -> io::Result<Self> {
+        let guard = guard(&mut command)?;
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut process = Process(command.spawn()?);
+        let child = &mut process.0;
+        let (Some(to_board), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        };
+        Ok(Self {
+            _process: process,
+            _guard: guard,
+            to_board,
+            frames: split_in_background(stdout, 0)?,
+            messages: split_in_background(stderr, b'\n')?,
+            said: Vec::new(),
+            regions: 0,
+        })
+    }
+
+    /// Reads a line of standard error. Returns its cycles if it is the plugin's.
+    fn read_message(&mut self) -> Result<Option<u64>, RecvTimeoutError> {
+        let line = self.messages.recv_timeout(PATIENCE)?;
+        let line = String::from_utf8_lossy(&line);
+        let line = line.trim_end();
+        let cycles = region_cycles(line);
+        // Some machines have a network port, and warn that it is not plugged in.
+        if cycles.is_none()
+            && self.said.len() < LINES_SHOWN
+            && !line.is_empty()
+            && !line.ends_with("has no peer")
+        {
+            self.said.push(line.to_owned());
+        }
+        Ok(cycles)
+    }
+
+    fn stopped(&mut self) -> Error {
+        while self.read_message().is_ok() {}
+        Error::EmulatorStopped {
+            said: self.said.join("\n"),
+        }
+    }
+}
+
+impl Transport for Emulator {
+    fn send(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.to_board.write_all(bytes).map_err(|_| self.stopped())
+    }
+
+    fn receive(&mut self, timeout: Duration) -> Result<Vec<u8>, Error> {
+        match self.frames.recv_timeout(timeout) {
+            Ok(bytes) => Ok(bytes),
+            Err(RecvTimeoutError::Timeout) => Ok(Vec::new()),
+            Err(RecvTimeoutError::Disconnected) => Err(self.stopped()),
+        }
+    }
+
+    fn cycles_up_to(&mut self, regions: u32) -> Result<u64, Error> {
+        let mut total = 0;
+        while self.regions != regions {
+            let line = self.read_message();
+            if let Some(cycles) =
+                line.map_err(|_| Error::Protocol("the cycle plugin has missed a marker"))?
+            {
+                self.regions = self.regions.wrapping_add(1);
+                total += cycles;
+            }
+        }
+        Ok(total)
+    }
+}
+
+/// A child that is ended when dropped.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Both fail only if the child has gone already.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Sees to it that `command` does not outlive this process, even if this process is killed.
+///
+/// A shell leads a new process group, which `command` joins. It waits on a pipe that only this
+/// process holds open, and then ends that group.
+#[cfg(unix)]
+fn guard(command: &mut Command) -> io::Result<Option<Process>> {
+    use std::os::unix::process::CommandExt;
+    let shell = Command::new("/bin/sh")
+        .args(["-c", "read -r _; kill -s KILL -- -$$"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()?;
+    command.process_group(shell.id().cast_signed());
+    Ok(Some(Process(shell)))
+}
+
+#[cfg(not(unix))]
+fn guard(_: &mut Command) -> io::Result<Option<Process>> {
+    Ok(None)
+}
+
+/// Yields the pieces of a stream that end in `delimiter`. A pipe cannot be read with a timeout.
+fn split_in_background(
+    stream: impl Read + Send + 'static,
+    delimiter: u8,
+) -> io::Result<Receiver<Vec<u8>>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new().spawn(move || {
+        let mut stream = BufReader::new(stream);
+        loop {
+            let mut piece = Vec::new();
+            if !matches!(stream.read_until(delimiter, &mut piece), Ok(1..))
+                || sender.send(piece).is_err()
+            {
+                break;
+            }
+        }
+    })?;
+    Ok(receiver)
+}
+
+fn plugin_option(plugin: &Path, board: &Board) -> String {
+    let path = plugin.to_string_lossy().replace(',', ",,");
+    format!("file={path},model={}", board.cycle_model)
+}
+
+/// The cycles in a line such as `region 3: insns=10 cycles=14`.
+fn region_cycles(line: &str) -> Option<u64> {
+    line.strip_prefix("region ")?
+        .rsplit_once(" cycles=")?
+        .1
+        .parse()
+        .ok()
+}

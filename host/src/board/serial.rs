@@ -1,0 +1,64 @@
+//! A board on a serial port.
+
+use std::io;
+use std::time::Duration;
+
+use serialport::SerialPort;
+
+use super::Error;
+use super::wire::Transport;
+
+const BAUD: u32 = 115_200;
+
+/// How long a write may block, on a port whose other end has stopped reading.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub(super) struct Serial {
+    port: Box<dyn SerialPort>,
+    path: String,
+}
+
+impl Serial {
+    pub fn open(path: &str) -> Result<Self, Error> {
+        // Many boards wire DTR to their reset pin.
+        let port = serialport::new(path, BAUD).preserve_dtr_on_open().open();
+        let path = path.to_owned();
+        match port {
+            Ok(port) => Ok(Self { port, path }),
+            Err(cause) => Err(Error::Serial {
+                path,
+                cause: cause.into(),
+            }),
+        }
+    }
+
+    fn with_timeout<T>(
+        &mut self,
+        timeout: Duration,
+        action: impl FnOnce(&mut dyn SerialPort) -> io::Result<T>,
+    ) -> Result<T, Error> {
+        let timed = self.port.set_timeout(timeout).map_err(io::Error::from);
+        timed
+            .and_then(|()| action(&mut *self.port))
+            .map_err(|cause| Error::Serial {
+                path: self.path.clone(),
+                cause,
+            })
+    }
+}
+
+impl Transport for Serial {
+    fn send(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.with_timeout(WRITE_TIMEOUT, |port| port.write_all(bytes))
+    }
+
+    fn receive(&mut self, timeout: Duration) -> Result<Vec<u8>, Error> {
+        use io::ErrorKind::{Interrupted, TimedOut};
+        let mut bytes = [0; 1024];
+        let count = self.with_timeout(timeout, |port| match port.read(&mut bytes) {
+            Err(error) if matches!(error.kind(), TimedOut | Interrupted) => Ok(0),
+            outcome => outcome,
+        })?;
+        Ok(bytes[..count].to_vec())
+    }
+}

@@ -1,0 +1,74 @@
+//! Joins a way of reaching a board to the link's client.
+
+use std::time::{Duration, Instant};
+use std::vec;
+
+use mugo_link::Port;
+use mugo_link::message::Notice;
+
+use super::Error;
+use super::log::Log;
+
+/// A way of reaching a board.
+pub(super) trait Transport: Send {
+    fn send(&mut self, bytes: &[u8]) -> Result<(), Error>;
+
+    /// Some bytes, or none if none come in time.
+    fn receive(&mut self, timeout: Duration) -> Result<Vec<u8>, Error>;
+
+    /// The cycles of the marked regions since the last call, given how many there have been in all.
+    fn cycles_up_to(&mut self, _regions: u32) -> Result<u64, Error> {
+        Err(Error::CyclesNeedEmulator)
+    }
+}
+
+pub(super) struct Wire {
+    pub transport: Box<dyn Transport>,
+    pub log: Log,
+    received: vec::IntoIter<u8>,
+    /// The last words of the firmware, until they have been reported.
+    crash: Option<String>,
+    opened: Instant,
+}
+
+impl Wire {
+    pub fn new(transport: Box<dyn Transport>) -> Self {
+        Self {
+            transport,
+            log: Log::default(),
+            received: Vec::new().into_iter(),
+            crash: None,
+            opened: Instant::now(),
+        }
+    }
+}
+
+impl Port for Wire {
+    type Error = Error;
+
+    fn send(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.transport.send(bytes)
+    }
+
+    fn receive(&mut self, timeout: Duration) -> Result<Option<u8>, Error> {
+        if let Some(text) = self.crash.take() {
+            return Err(Error::Crashed(text));
+        }
+        if self.received.len() == 0 {
+            self.received = self.transport.receive(timeout)?.into_iter();
+        }
+        Ok(self.received.next())
+    }
+
+    fn now(&self) -> Duration {
+        self.opened.elapsed()
+    }
+
+    fn notice(&mut self, notice: Notice) {
+        match notice {
+            Notice::Log { records, dropped } => self.log.push(records, dropped),
+            Notice::Crashed(text) => self.crash = Some(text.to_owned()),
+            _ => {}
+        }
+    }
+}
