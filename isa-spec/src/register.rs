@@ -164,6 +164,25 @@ impl ChannelSet {
         byte.is_some_and(|byte| byte >> (channel.index() % 8) & 1 == 1)
     }
 
+    /// Adds every channel of another set.
+    pub fn insert_all(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(byte, other)| *byte |= other);
+    }
+
+    /// How many of its channels come before this one.
+    pub fn rank(&self, channel: Channel) -> usize {
+        let mut below = channel.index();
+        let mut rank = 0;
+        for word in crate::bytes::words(&self.0) {
+            if below < 32 {
+                return rank + (word & ((1 << below) - 1)).count_ones() as usize;
+            }
+            rank += word.count_ones() as usize;
+            below -= 32;
+        }
+        rank
+    }
+
     /// The channels, from `R0.x` up.
     pub fn iter(&self) -> impl Iterator<Item = Channel> {
         // Most sets hold a few low registers, so the empty top is not worth a visit.

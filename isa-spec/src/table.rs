@@ -19,389 +19,391 @@ ops! {
     "Float arithmetic" {
         Add = 0x03, ["ADD"], "ff", Any, Lane, CORE, 1,
             "a + b.";
-        Mul = 0x04, ["MUL_e", "MUL_IEEE"], "ff", Any, Lane, CORE, 1,
+        Sub = 0x04, ["SUB"], "ff", Any, Lane, CORE, 1,
+            "a - b.";
+        Mul = 0x05, ["MUL_e", "MUL_IEEE"], "ff", Any, Lane, CORE, 1,
             "a * b.";
-        MulLegacy = 0x05, ["MUL"], "ff", Any, Lane, CORE, 3,
+        MulLegacy = 0x06, ["MUL"], "ff", Any, Lane, CORE, 3,
             "+0 if a or b is zero, whatever the other is; else a * b.";
-        MulAdd = 0x06, ["MULADD_e", "MULADD_IEEE"], "fff", Any, Lane, CORE, 2,
+        MulAdd = 0x07, ["MULADD_e", "MULADD_IEEE"], "fff", Any, Lane, CORE, 2,
             "`MUL_e` of a and b, rounded, plus c.";
-        MulAddLegacy = 0x07, ["MULADD"], "fff", Any, Lane, CORE, 4,
+        MulAddLegacy = 0x08, ["MULADD"], "fff", Any, Lane, CORE, 4,
             "`MUL` of a and b, rounded, plus c.";
-        Fma = 0x08, ["FMA"], "fff", Vector, Lane, CORE, 6,
+        Fma = 0x09, ["FMA"], "fff", Vector, Lane, CORE, 6,
             "a * b + c, rounded once.";
-        Div = 0x09, ["DIV"], "ff", Trans, Lane, CORE, 6,
+        Div = 0x0a, ["DIV"], "ff", Trans, Lane, CORE, 6,
             "a / b, exactly rounded.";
-        Mix = 0x0a, ["MIX"], "fff", Any, Lane, CORE, 3,
+        Mix = 0x0b, ["MIX"], "fff", Any, Lane, CORE, 3,
             "a + (b - a) * c, rounded three times.";
-        Max = 0x0b, ["MAX"], "ff", Any, Lane, CORE, 2,
+        Max = 0x0c, ["MAX"], "ff", Any, Lane, CORE, 2,
             "a if a >= b, else b.";
-        Min = 0x0c, ["MIN"], "ff", Any, Lane, CORE, 2,
+        Min = 0x0d, ["MIN"], "ff", Any, Lane, CORE, 2,
             "a if a < b, else b.";
-        MaxNumber = 0x0d, ["MAX_DX10"], "ff", Any, Lane, CORE, 2,
+        MaxNumber = 0x0e, ["MAX_DX10"], "ff", Any, Lane, CORE, 2,
             "b if a is NaN; a if only b is; else as `MAX`.";
-        MinNumber = 0x0e, ["MIN_DX10"], "ff", Any, Lane, CORE, 2,
+        MinNumber = 0x0f, ["MIN_DX10"], "ff", Any, Lane, CORE, 2,
             "b if a is NaN; a if only b is; else as `MIN`.";
-        Floor = 0x0f, ["FLOOR"], "f", Any, Lane, CORE, 4,
+        Floor = 0x10, ["FLOOR"], "f", Any, Lane, CORE, 4,
             "a rounded down to a whole number.";
-        Ceil = 0x10, ["CEIL"], "f", Any, Lane, CORE, 4,
+        Ceil = 0x11, ["CEIL"], "f", Any, Lane, CORE, 4,
             "a rounded up.";
-        Trunc = 0x11, ["TRUNC"], "f", Any, Lane, CORE, 4,
+        Trunc = 0x12, ["TRUNC"], "f", Any, Lane, CORE, 4,
             "a rounded toward zero.";
-        RoundEven = 0x12, ["RNDNE"], "f", Any, Lane, CORE, 4,
+        RoundEven = 0x13, ["RNDNE"], "f", Any, Lane, CORE, 4,
             "a rounded to the nearest whole number, ties to even.";
-        Fract = 0x13, ["FRACT"], "f", Any, Lane, CORE, 4,
+        Fract = 0x14, ["FRACT"], "f", Any, Lane, CORE, 4,
             "a - floor(a).";
     }
     "Sums across slots" {
-        Dot2 = 0x14, ["DOT2_e", "DOT2_IEEE", "DOT2"], "ff", First(2), Reduce(Op::Mul), CORE, 2,
+        Dot2 = 0x15, ["DOT2_e", "DOT2_IEEE", "DOT2"], "ff", First(2), Reduce(Op::Mul), CORE, 2,
             "The sum of `MUL_e` of a and b over slots x to y, added from x upward.";
-        Dot3 = 0x15, ["DOT3_e", "DOT3_IEEE", "DOT3"], "ff", First(3), Reduce(Op::Mul), CORE, 2,
+        Dot3 = 0x16, ["DOT3_e", "DOT3_IEEE", "DOT3"], "ff", First(3), Reduce(Op::Mul), CORE, 2,
             "The sum of `MUL_e` of a and b over slots x to z, added from x upward.";
-        Dot4 = 0x16, ["DOT4_e", "DOT4_IEEE"], "ff", First(4), Reduce(Op::Mul), CORE, 2,
+        Dot4 = 0x17, ["DOT4_e", "DOT4_IEEE"], "ff", First(4), Reduce(Op::Mul), CORE, 2,
             "The sum of `MUL_e` of a and b over slots x to w, added from x upward.";
-        Dot4Legacy = 0x17, ["DOT4"], "ff", First(4), Reduce(Op::MulLegacy), CORE, 4,
+        Dot4Legacy = 0x18, ["DOT4"], "ff", First(4), Reduce(Op::MulLegacy), CORE, 4,
             "As `DOT4_e`, with `MUL`.";
-        Max4 = 0x18, ["MAX4"], "f", First(4), Reduce(Op::Max), CORE, 2,
+        Max4 = 0x19, ["MAX4"], "f", First(4), Reduce(Op::Max), CORE, 2,
             "`MAX(MAX(MAX(x, y), z), w)` of the four slots' a.";
-        Dot = 0x19, ["DOT_e", "DOT_IEEE"], "ff", Vector, Chain(Op::Mul), CORE, 2,
+        Dot = 0x1a, ["DOT_e", "DOT_IEEE"], "ff", Vector, Chain(Op::Mul), CORE, 2,
             "`MUL_e` of a and b, plus the result of the next slot up.";
-        DotLegacy = 0x1a, ["DOT"], "ff", Vector, Chain(Op::MulLegacy), CORE, 4,
+        DotLegacy = 0x1b, ["DOT"], "ff", Vector, Chain(Op::MulLegacy), CORE, 4,
             "As `DOT_e`, with `MUL`.";
     }
     "Roots and transcendentals" {
-        Rcp = 0x1b, ["RCP_e", "RECIP_IEEE", "RCP"], "f", Trans, Lane, CORE, 6,
+        Rcp = 0x1c, ["RCP_e", "RECIP_IEEE", "RCP"], "f", Trans, Lane, CORE, 6,
             "1 / a, exactly rounded.";
-        RcpClamped = 0x1c, ["RCP_sat", "RECIP_CLAMPED"], "f", Trans, Lane, CORE, 10,
+        RcpClamped = 0x1d, ["RCP_sat", "RECIP_CLAMPED"], "f", Trans, Lane, CORE, 10,
             "`RCP_e`, with the largest finite float of the same sign for an infinity.";
-        RcpFlushed = 0x1d, ["RCP_FF", "RECIP_FF"], "f", Trans, Lane, CORE, 10,
+        RcpFlushed = 0x1e, ["RCP_FF", "RECIP_FF"], "f", Trans, Lane, CORE, 10,
             "`RCP_e`, with a zero of the same sign for an infinity.";
-        Rsq = 0x1e, ["RSQ_e", "RECIPSQRT_IEEE", "RSQ"], "f", Trans, Lane, CORE, 12,
+        Rsq = 0x1f, ["RSQ_e", "RECIPSQRT_IEEE", "RSQ"], "f", Trans, Lane, CORE, 12,
             "`RCP_e` of `SQRT_e` of a.";
-        RsqClamped = 0x1f, ["RSQ_sat", "RECIPSQRT_CLAMPED"], "f", Trans, Lane, CORE, 16,
+        RsqClamped = 0x20, ["RSQ_sat", "RECIPSQRT_CLAMPED"], "f", Trans, Lane, CORE, 16,
             "`RCP_sat` of `SQRT_e` of a.";
-        RsqFlushed = 0x20, ["RSQ_FF", "RECIPSQRT_FF"], "f", Trans, Lane, CORE, 16,
+        RsqFlushed = 0x21, ["RSQ_FF", "RECIPSQRT_FF"], "f", Trans, Lane, CORE, 16,
             "`RCP_FF` of `SQRT_e` of a.";
-        Sqrt = 0x21, ["SQRT_e", "SQRT_IEEE", "SQRT"], "f", Trans, Lane, CORE, 6,
+        Sqrt = 0x22, ["SQRT_e", "SQRT_IEEE", "SQRT"], "f", Trans, Lane, CORE, 6,
             "The square root of a, exactly rounded.";
-        Exp2 = 0x22, ["EXP_e", "EXP_IEEE"], "f", Trans, Lane, CORE, 16,
+        Exp2 = 0x23, ["EXP_e", "EXP_IEEE"], "f", Trans, Lane, CORE, 16,
             "2 to the power of a.";
-        Log2 = 0x23, ["LOG_e", "LOG_IEEE"], "f", Trans, Lane, CORE, 16,
+        Log2 = 0x24, ["LOG_e", "LOG_IEEE"], "f", Trans, Lane, CORE, 16,
             "The base-2 logarithm of a.";
-        Log2Clamped = 0x24, ["LOG_sat", "LOG_CLAMPED"], "f", Trans, Lane, CORE, 17,
+        Log2Clamped = 0x25, ["LOG_sat", "LOG_CLAMPED"], "f", Trans, Lane, CORE, 17,
             "`LOG_e`, with the most negative finite float for minus infinity.";
-        SinTurns = 0x25, ["SIN"], "f", Trans, Lane, CORE, 12,
+        SinTurns = 0x26, ["SIN"], "f", Trans, Lane, CORE, 12,
             "The sine of a **turns**.";
-        CosTurns = 0x26, ["COS"], "f", Trans, Lane, CORE, 12,
+        CosTurns = 0x27, ["COS"], "f", Trans, Lane, CORE, 12,
             "The cosine of a **turns**.";
-        Sin = 0x27, ["SIN_RAD"], "f", Trans, Lane, CORE, 9,
+        Sin = 0x28, ["SIN_RAD"], "f", Trans, Lane, CORE, 9,
             "The sine of a radians.";
-        Cos = 0x28, ["COS_RAD"], "f", Trans, Lane, CORE, 9,
+        Cos = 0x29, ["COS_RAD"], "f", Trans, Lane, CORE, 9,
             "The cosine of a radians.";
     }
     "Comparisons" {
-        SetEq = 0x29, ["SETE"], "ff", Any, Lane, CORE, 3,
+        SetEq = 0x2a, ["SETE"], "ff", Any, Lane, CORE, 3,
             "1.0 if a == b, else 0.";
-        SetNe = 0x2a, ["SETNE"], "ff", Any, Lane, CORE, 3,
+        SetNe = 0x2b, ["SETNE"], "ff", Any, Lane, CORE, 3,
             "1.0 if a != b, else 0.";
-        SetGt = 0x2b, ["SETGT"], "ff", Any, Lane, CORE, 3,
+        SetGt = 0x2c, ["SETGT"], "ff", Any, Lane, CORE, 3,
             "1.0 if a > b, else 0.";
-        SetGe = 0x2c, ["SETGE"], "ff", Any, Lane, CORE, 3,
+        SetGe = 0x2d, ["SETGE"], "ff", Any, Lane, CORE, 3,
             "1.0 if a >= b, else 0.";
-        Eq = 0x2d, ["SETE_DX10"], "ff", Any, Lane, CORE, 3,
+        Eq = 0x2e, ["SETE_DX10"], "ff", Any, Lane, CORE, 3,
             "All ones if a == b, else 0.";
-        Ne = 0x2e, ["SETNE_DX10"], "ff", Any, Lane, CORE, 3,
+        Ne = 0x2f, ["SETNE_DX10"], "ff", Any, Lane, CORE, 3,
             "All ones if a != b, else 0.";
-        Gt = 0x2f, ["SETGT_DX10"], "ff", Any, Lane, CORE, 3,
+        Gt = 0x30, ["SETGT_DX10"], "ff", Any, Lane, CORE, 3,
             "All ones if a > b, else 0.";
-        Ge = 0x30, ["SETGE_DX10"], "ff", Any, Lane, CORE, 3,
+        Ge = 0x31, ["SETGE_DX10"], "ff", Any, Lane, CORE, 3,
             "All ones if a >= b, else 0.";
-        EqInt = 0x31, ["SETE_INT"], "ii", Any, Lane, CORE, 2,
+        EqInt = 0x32, ["SETE_INT"], "ii", Any, Lane, CORE, 2,
             "All ones if a == b, signed, else 0.";
-        NeInt = 0x32, ["SETNE_INT"], "ii", Any, Lane, CORE, 2,
+        NeInt = 0x33, ["SETNE_INT"], "ii", Any, Lane, CORE, 2,
             "All ones if a != b, signed, else 0.";
-        GtInt = 0x33, ["SETGT_INT"], "ii", Any, Lane, CORE, 2,
+        GtInt = 0x34, ["SETGT_INT"], "ii", Any, Lane, CORE, 2,
             "All ones if a > b, signed, else 0.";
-        GeInt = 0x34, ["SETGE_INT"], "ii", Any, Lane, CORE, 2,
+        GeInt = 0x35, ["SETGE_INT"], "ii", Any, Lane, CORE, 2,
             "All ones if a >= b, signed, else 0.";
-        GtUint = 0x35, ["SETGT_UINT"], "ii", Any, Lane, CORE, 2,
+        GtUint = 0x36, ["SETGT_UINT"], "ii", Any, Lane, CORE, 2,
             "All ones if a > b, unsigned, else 0.";
-        GeUint = 0x36, ["SETGE_UINT"], "ii", Any, Lane, CORE, 2,
+        GeUint = 0x37, ["SETGE_UINT"], "ii", Any, Lane, CORE, 2,
             "All ones if a >= b, unsigned, else 0.";
     }
     "Selects" {
-        SelectEq = 0x37, ["CNDE"], "fbb", Any, Lane, CORE, 3,
+        SelectEq = 0x38, ["CNDE"], "fbb", Any, Lane, CORE, 3,
             "b if a == 0.0, else c.";
-        SelectGt = 0x38, ["CNDGT"], "fbb", Any, Lane, CORE, 3,
+        SelectGt = 0x39, ["CNDGT"], "fbb", Any, Lane, CORE, 3,
             "b if a > 0.0, else c.";
-        SelectGe = 0x39, ["CNDGE"], "fbb", Any, Lane, CORE, 3,
+        SelectGe = 0x3a, ["CNDGE"], "fbb", Any, Lane, CORE, 3,
             "b if a >= 0.0, else c.";
-        SelectEqInt = 0x3a, ["CNDE_INT"], "ibb", Any, Lane, CORE, 3,
+        SelectEqInt = 0x3b, ["CNDE_INT"], "ibb", Any, Lane, CORE, 3,
             "b if a == 0, signed, else c.";
-        SelectGtInt = 0x3b, ["CNDGT_INT"], "ibb", Any, Lane, CORE, 3,
+        SelectGtInt = 0x3c, ["CNDGT_INT"], "ibb", Any, Lane, CORE, 3,
             "b if a > 0, signed, else c.";
-        SelectGeInt = 0x3c, ["CNDGE_INT"], "ibb", Any, Lane, CORE, 3,
+        SelectGeInt = 0x3d, ["CNDGE_INT"], "ibb", Any, Lane, CORE, 3,
             "b if a >= 0, signed, else c.";
     }
     "Tests for control flow" {
-        PredEq = 0x3d, ["PREDE", "PRED_SETE"], "ff", Any, Predicate(Op::Eq), CORE, 2,
+        PredEq = 0x3e, ["PREDE", "PRED_SETE"], "ff", Any, Predicate(Op::Eq), CORE, 2,
             "0 if a == b, else 1.0.";
-        PredNe = 0x3e, ["PREDNE", "PRED_SETNE"], "ff", Any, Predicate(Op::Ne), CORE, 2,
+        PredNe = 0x3f, ["PREDNE", "PRED_SETNE"], "ff", Any, Predicate(Op::Ne), CORE, 2,
             "0 if a != b, else 1.0.";
-        PredGt = 0x3f, ["PREDGT", "PRED_SETGT"], "ff", Any, Predicate(Op::Gt), CORE, 2,
+        PredGt = 0x40, ["PREDGT", "PRED_SETGT"], "ff", Any, Predicate(Op::Gt), CORE, 2,
             "0 if a > b, else 1.0.";
-        PredGe = 0x40, ["PREDGE", "PRED_SETGE"], "ff", Any, Predicate(Op::Ge), CORE, 2,
+        PredGe = 0x41, ["PREDGE", "PRED_SETGE"], "ff", Any, Predicate(Op::Ge), CORE, 2,
             "0 if a >= b, else 1.0.";
-        PredEqInt = 0x41, ["PREDE_INT", "PRED_SETE_INT"], "ii", Any, Predicate(Op::EqInt), CORE, 2,
+        PredEqInt = 0x42, ["PREDE_INT", "PRED_SETE_INT"], "ii", Any, Predicate(Op::EqInt), CORE, 2,
             "0 if a == b, signed, else 1.0.";
-        PredNeInt = 0x42, ["PREDNE_INT", "PRED_SETNE_INT"], "ii", Any, Predicate(Op::NeInt), CORE, 2,
+        PredNeInt = 0x43, ["PREDNE_INT", "PRED_SETNE_INT"], "ii", Any, Predicate(Op::NeInt), CORE, 2,
             "0 if a != b, signed, else 1.0.";
-        PredGtInt = 0x43, ["PREDGT_INT", "PRED_SETGT_INT"], "ii", Any, Predicate(Op::GtInt), CORE, 2,
+        PredGtInt = 0x44, ["PREDGT_INT", "PRED_SETGT_INT"], "ii", Any, Predicate(Op::GtInt), CORE, 2,
             "0 if a > b, signed, else 1.0.";
-        PredGeInt = 0x44, ["PREDGE_INT", "PRED_SETGE_INT"], "ii", Any, Predicate(Op::GeInt), CORE, 2,
+        PredGeInt = 0x45, ["PREDGE_INT", "PRED_SETGE_INT"], "ii", Any, Predicate(Op::GeInt), CORE, 2,
             "0 if a >= b, signed, else 1.0.";
-        PredGtUint = 0x45, ["PREDGT_UINT", "PRED_SETGT_UINT"], "ii", Any, Predicate(Op::GtUint), CORE, 2,
+        PredGtUint = 0x46, ["PREDGT_UINT", "PRED_SETGT_UINT"], "ii", Any, Predicate(Op::GtUint), CORE, 2,
             "0 if a > b, unsigned, else 1.0.";
-        PredGeUint = 0x46, ["PREDGE_UINT", "PRED_SETGE_UINT"], "ii", Any, Predicate(Op::GeUint), CORE, 2,
+        PredGeUint = 0x47, ["PREDGE_UINT", "PRED_SETGE_UINT"], "ii", Any, Predicate(Op::GeUint), CORE, 2,
             "0 if a >= b, unsigned, else 1.0.";
     }
     "Discard" {
-        KillEq = 0x47, ["KILLE"], "ff", Any, Kill(Op::Eq), CORE, 2,
+        KillEq = 0x48, ["KILLE"], "ff", Any, Kill(Op::Eq), CORE, 2,
             "Discards the pixel and gives 1.0 if a == b, else 0.";
-        KillNe = 0x48, ["KILLNE"], "ff", Any, Kill(Op::Ne), CORE, 2,
+        KillNe = 0x49, ["KILLNE"], "ff", Any, Kill(Op::Ne), CORE, 2,
             "Discards the pixel and gives 1.0 if a != b, else 0.";
-        KillGt = 0x49, ["KILLGT"], "ff", Any, Kill(Op::Gt), CORE, 2,
+        KillGt = 0x4a, ["KILLGT"], "ff", Any, Kill(Op::Gt), CORE, 2,
             "Discards the pixel and gives 1.0 if a > b, else 0.";
-        KillGe = 0x4a, ["KILLGE"], "ff", Any, Kill(Op::Ge), CORE, 2,
+        KillGe = 0x4b, ["KILLGE"], "ff", Any, Kill(Op::Ge), CORE, 2,
             "Discards the pixel and gives 1.0 if a >= b, else 0.";
-        KillEqInt = 0x4b, ["KILLE_INT"], "ii", Any, Kill(Op::EqInt), CORE, 2,
+        KillEqInt = 0x4c, ["KILLE_INT"], "ii", Any, Kill(Op::EqInt), CORE, 2,
             "Discards the pixel and gives 1.0 if a == b, signed, else 0.";
-        KillNeInt = 0x4c, ["KILLNE_INT"], "ii", Any, Kill(Op::NeInt), CORE, 2,
+        KillNeInt = 0x4d, ["KILLNE_INT"], "ii", Any, Kill(Op::NeInt), CORE, 2,
             "Discards the pixel and gives 1.0 if a != b, signed, else 0.";
-        KillGtInt = 0x4d, ["KILLGT_INT"], "ii", Any, Kill(Op::GtInt), CORE, 2,
+        KillGtInt = 0x4e, ["KILLGT_INT"], "ii", Any, Kill(Op::GtInt), CORE, 2,
             "Discards the pixel and gives 1.0 if a > b, signed, else 0.";
-        KillGeInt = 0x4e, ["KILLGE_INT"], "ii", Any, Kill(Op::GeInt), CORE, 2,
+        KillGeInt = 0x4f, ["KILLGE_INT"], "ii", Any, Kill(Op::GeInt), CORE, 2,
             "Discards the pixel and gives 1.0 if a >= b, signed, else 0.";
-        KillGtUint = 0x4f, ["KILLGT_UINT"], "ii", Any, Kill(Op::GtUint), CORE, 2,
+        KillGtUint = 0x50, ["KILLGT_UINT"], "ii", Any, Kill(Op::GtUint), CORE, 2,
             "Discards the pixel and gives 1.0 if a > b, unsigned, else 0.";
-        KillGeUint = 0x50, ["KILLGE_UINT"], "ii", Any, Kill(Op::GeUint), CORE, 2,
+        KillGeUint = 0x51, ["KILLGE_UINT"], "ii", Any, Kill(Op::GeUint), CORE, 2,
             "Discards the pixel and gives 1.0 if a >= b, unsigned, else 0.";
     }
     "Integer arithmetic" {
-        AddInt = 0x51, ["ADD_INT"], "ii", Any, Lane, CORE, 2,
+        AddInt = 0x52, ["ADD_INT"], "ii", Any, Lane, CORE, 2,
             "a + b, wrapping.";
-        SubInt = 0x52, ["SUB_INT"], "ii", Any, Lane, CORE, 2,
+        SubInt = 0x53, ["SUB_INT"], "ii", Any, Lane, CORE, 2,
             "a - b, wrapping.";
-        MulLoInt = 0x53, ["MULLO_INT"], "ii", Wide, Lane, CORE, 2,
+        MulLoInt = 0x54, ["MULLO_INT"], "ii", Wide, Lane, CORE, 2,
             "The low 32 bits of a * b.";
-        MulLoUint = 0x54, ["MULLO_UINT"], "ii", Wide, Lane, CORE, 2,
+        MulLoUint = 0x55, ["MULLO_UINT"], "ii", Wide, Lane, CORE, 2,
             "As `MULLO_INT`.";
-        MulHiInt = 0x55, ["MULHI_INT"], "ii", Wide, Lane, CORE, 5,
+        MulHiInt = 0x56, ["MULHI_INT"], "ii", Wide, Lane, CORE, 5,
             "The high 32 bits of a * b, signed.";
-        MulHiUint = 0x56, ["MULHI_UINT"], "ii", Wide, Lane, CORE, 5,
+        MulHiUint = 0x57, ["MULHI_UINT"], "ii", Wide, Lane, CORE, 5,
             "The high 32 bits of a * b, unsigned.";
-        MulUint24 = 0x57, ["MUL_UINT24"], "ii", Vector, Lane, CORE, 5,
+        MulUint24 = 0x58, ["MUL_UINT24"], "ii", Vector, Lane, CORE, 5,
             "The low 32 bits of the product of the low 24 bits of a and of b.";
-        MulInt24 = 0x58, ["MUL_INT24"], "ii", Vector, Lane, CORE, 5,
+        MulInt24 = 0x59, ["MUL_INT24"], "ii", Vector, Lane, CORE, 5,
             "As `MUL_UINT24`, with the 24 bits sign-extended.";
-        MulAddUint24 = 0x59, ["MULADD_UINT24"], "iii", Vector, Lane, CORE, 5,
+        MulAddUint24 = 0x5a, ["MULADD_UINT24"], "iii", Vector, Lane, CORE, 5,
             "`MUL_UINT24` of a and b, plus c, wrapping.";
-        MulAddInt24 = 0x5a, ["MULADD_INT24"], "iii", Vector, Lane, CORE, 5,
+        MulAddInt24 = 0x5b, ["MULADD_INT24"], "iii", Vector, Lane, CORE, 5,
             "`MUL_INT24` of a and b, plus c, wrapping.";
-        DivInt = 0x5b, ["DIV_INT"], "ii", Trans, Lane, CORE, 8,
+        DivInt = 0x5c, ["DIV_INT"], "ii", Trans, Lane, CORE, 8,
             "a / b, signed, toward zero; a if b is 0 or the quotient overflows.";
-        DivUint = 0x5c, ["DIV_UINT"], "ii", Trans, Lane, CORE, 8,
+        DivUint = 0x5d, ["DIV_UINT"], "ii", Trans, Lane, CORE, 8,
             "a / b, unsigned; a if b is 0.";
-        RemInt = 0x5d, ["REM_INT"], "ii", Trans, Lane, CORE, 8,
+        RemInt = 0x5e, ["REM_INT"], "ii", Trans, Lane, CORE, 8,
             "The remainder of `DIV_INT`, with the sign of a; 0 if b is 0 or the quotient overflows.";
-        RemUint = 0x5e, ["REM_UINT"], "ii", Trans, Lane, CORE, 8,
+        RemUint = 0x5f, ["REM_UINT"], "ii", Trans, Lane, CORE, 8,
             "The remainder of `DIV_UINT`; 0 if b is 0.";
-        RcpUint = 0x5f, ["RCP_UINT", "RECIP_UINT"], "i", Trans, Lane, CORE, 8,
+        RcpUint = 0x60, ["RCP_UINT", "RECIP_UINT"], "i", Trans, Lane, CORE, 8,
             "2^32 / a, rounded down; all ones if a is 0 or 1.";
-        Carry = 0x60, ["ADDC_UINT"], "ii", Any, Lane, CORE, 5,
+        Carry = 0x61, ["ADDC_UINT"], "ii", Any, Lane, CORE, 5,
             "The carry of a + b: 0 or 1.";
-        Borrow = 0x61, ["SUBB_UINT"], "ii", Any, Lane, CORE, 5,
+        Borrow = 0x62, ["SUBB_UINT"], "ii", Any, Lane, CORE, 5,
             "The borrow of a - b: 0 or 1.";
-        MinInt = 0x62, ["MIN_INT"], "ii", Any, Lane, CORE, 2,
+        MinInt = 0x63, ["MIN_INT"], "ii", Any, Lane, CORE, 2,
             "The smaller, signed.";
-        MaxInt = 0x63, ["MAX_INT"], "ii", Any, Lane, CORE, 2,
+        MaxInt = 0x64, ["MAX_INT"], "ii", Any, Lane, CORE, 2,
             "The larger, signed.";
-        MinUint = 0x64, ["MIN_UINT"], "ii", Any, Lane, CORE, 2,
+        MinUint = 0x65, ["MIN_UINT"], "ii", Any, Lane, CORE, 2,
             "The smaller, unsigned.";
-        MaxUint = 0x65, ["MAX_UINT"], "ii", Any, Lane, CORE, 2,
+        MaxUint = 0x66, ["MAX_UINT"], "ii", Any, Lane, CORE, 2,
             "The larger, unsigned.";
     }
     "Bits" {
-        And = 0x66, ["AND_INT"], "ii", Any, Lane, CORE, 2,
+        And = 0x67, ["AND_INT"], "ii", Any, Lane, CORE, 2,
             "a AND b.";
-        Or = 0x67, ["OR_INT"], "ii", Any, Lane, CORE, 2,
+        Or = 0x68, ["OR_INT"], "ii", Any, Lane, CORE, 2,
             "a OR b.";
-        Xor = 0x68, ["XOR_INT"], "ii", Any, Lane, CORE, 2,
+        Xor = 0x69, ["XOR_INT"], "ii", Any, Lane, CORE, 2,
             "a XOR b.";
-        Not = 0x69, ["NOT_INT"], "i", Any, Lane, CORE, 2,
+        Not = 0x6a, ["NOT_INT"], "i", Any, Lane, CORE, 2,
             "NOT a.";
-        Shl = 0x6a, ["LSHL", "LSHL_INT"], "ii", Any, Lane, CORE, 2,
+        Shl = 0x6b, ["LSHL", "LSHL_INT"], "ii", Any, Lane, CORE, 2,
             "a shifted left by b mod 32.";
-        Shr = 0x6b, ["LSHR", "LSHR_INT"], "ii", Any, Lane, CORE, 2,
+        Shr = 0x6c, ["LSHR", "LSHR_INT"], "ii", Any, Lane, CORE, 2,
             "a shifted right by b mod 32, filling with zeros.";
-        Sar = 0x6c, ["ASHR", "ASHR_INT"], "ii", Any, Lane, CORE, 2,
+        Sar = 0x6d, ["ASHR", "ASHR_INT"], "ii", Any, Lane, CORE, 2,
             "a shifted right by b mod 32, filling with its sign.";
-        ExtractUint = 0x6d, ["BFE_UINT"], "iii", Vector, Lane, CORE, 6,
+        ExtractUint = 0x6e, ["BFE_UINT"], "iii", Vector, Lane, CORE, 6,
             "c bits of a from bit b up, b and c mod 32: 0 if c is 0; `LSHR` of a and b if b + c >= 32.";
-        ExtractInt = 0x6e, ["BFE_INT"], "iii", Vector, Lane, CORE, 6,
+        ExtractInt = 0x6f, ["BFE_INT"], "iii", Vector, Lane, CORE, 6,
             "As `BFE_UINT`, sign-extended; `ASHR` of a and b if b + c >= 32.";
-        Insert = 0x6f, ["BFI_INT"], "iii", Vector, Lane, CORE, 5,
+        Insert = 0x70, ["BFI_INT"], "iii", Vector, Lane, CORE, 5,
             "b where a has ones, c where it has zeros.";
-        Mask = 0x70, ["BFM_INT"], "ii", Vector, Lane, CORE, 5,
+        Mask = 0x71, ["BFM_INT"], "ii", Vector, Lane, CORE, 5,
             "(2^a - 1) shifted left by b, both mod 32.";
-        BitAlign = 0x71, ["BIT_ALIGN_INT"], "iii", Vector, Lane, CORE, 6,
+        BitAlign = 0x72, ["BIT_ALIGN_INT"], "iii", Vector, Lane, CORE, 6,
             "The low 32 bits of a:b (a on top) shifted right by c mod 32.";
-        ByteAlign = 0x72, ["BYTE_ALIGN_INT"], "iii", Vector, Lane, CORE, 6,
+        ByteAlign = 0x73, ["BYTE_ALIGN_INT"], "iii", Vector, Lane, CORE, 6,
             "As `BIT_ALIGN_INT`, by c mod 4 bytes.";
-        CountOnes = 0x73, ["BCNT_INT"], "i", Vector, Lane, CORE, 8,
+        CountOnes = 0x74, ["BCNT_INT"], "i", Vector, Lane, CORE, 8,
             "The number of ones in a.";
-        Reverse = 0x74, ["BFREV_INT"], "i", Any, Lane, CORE, 5,
+        Reverse = 0x75, ["BFREV_INT"], "i", Any, Lane, CORE, 5,
             "The bits of a, reversed.";
-        FirstHighUint = 0x75, ["FFBH_UINT"], "i", Vector, Lane, CORE, 5,
+        FirstHighUint = 0x76, ["FFBH_UINT"], "i", Vector, Lane, CORE, 5,
             "The leading zeros of a; all ones if a is 0.";
-        FirstHighInt = 0x76, ["FFBH_INT"], "i", Vector, Lane, CORE, 5,
+        FirstHighInt = 0x77, ["FFBH_INT"], "i", Vector, Lane, CORE, 5,
             "The leading bits of a that equal its sign, the sign included; all ones if a is 0 or -1.";
-        FirstLow = 0x77, ["FFBL_INT"], "i", Vector, Lane, CORE, 5,
+        FirstLow = 0x78, ["FFBL_INT"], "i", Vector, Lane, CORE, 5,
             "The trailing zeros of a; all ones if a is 0.";
     }
     "Conversions and packing" {
-        FloatToInt = 0x78, ["F_TO_I", "FLT_TO_INT"], "f", Any, Lane, CORE, 1,
+        FloatToInt = 0x79, ["F_TO_I", "FLT_TO_INT"], "f", Any, Lane, CORE, 1,
             "a toward zero as a signed integer, saturating; 0 for NaN.";
-        FloatToUint = 0x79, ["F_TO_U", "FLT_TO_UINT"], "f", Convert, Lane, CORE, 1,
+        FloatToUint = 0x7a, ["F_TO_U", "FLT_TO_UINT"], "f", Convert, Lane, CORE, 1,
             "a toward zero as an unsigned integer, saturating; 0 for NaN.";
-        IntToFloat = 0x7a, ["I_TO_F", "INT_TO_FLT"], "i", Convert, Lane, CORE, 1,
+        IntToFloat = 0x7b, ["I_TO_F", "INT_TO_FLT"], "i", Convert, Lane, CORE, 1,
             "The float nearest to signed a.";
-        UintToFloat = 0x7b, ["U_TO_F", "UINT_TO_FLT"], "i", Convert, Lane, CORE, 1,
+        UintToFloat = 0x7c, ["U_TO_F", "UINT_TO_FLT"], "i", Convert, Lane, CORE, 1,
             "The float nearest to unsigned a.";
-        FloatToHalf = 0x7c, ["F32_TO_F16", "FLT32_TO_FLT16"], "f", Any, Lane, CORE, 10,
+        FloatToHalf = 0x7d, ["F32_TO_F16", "FLT32_TO_FLT16"], "f", Any, Lane, CORE, 10,
             "The half float nearest to a, in the low 16 bits; 0x7e00 for NaN.";
-        HalfToFloat = 0x7d, ["F16_TO_F32", "FLT16_TO_FLT32"], "i", Any, Lane, CORE, 8,
+        HalfToFloat = 0x7e, ["F16_TO_F32", "FLT16_TO_FLT32"], "i", Any, Lane, CORE, 8,
             "The half float in the low 16 bits of a, as a float.";
-        PackUnorm8 = 0x7e, ["PACK_UNORM8"], "fi", Any, Lane, CORE, 3,
+        PackUnorm8 = 0x7f, ["PACK_UNORM8"], "fi", Any, Lane, CORE, 3,
             "b shifted left by 8, OR floor(`CLAMP`(a) * 255 + 0.5).";
-        PackUnorm16 = 0x7f, ["PACK_UNORM16"], "fi", Any, Lane, CORE, 8,
+        PackUnorm16 = 0x80, ["PACK_UNORM16"], "fi", Any, Lane, CORE, 8,
             "b shifted left by 16, OR floor(`CLAMP`(a) * 65535 + 0.5).";
-        PackSnorm8 = 0x80, ["PACK_SNORM8"], "fi", Any, Lane, CORE, 12,
+        PackSnorm8 = 0x81, ["PACK_SNORM8"], "fi", Any, Lane, CORE, 12,
             "b shifted left by 8, OR the low 8 bits of floor(s * 127 + 0.5), where s is a limited to -1..1, or 0 for NaN.";
-        PackSnorm16 = 0x81, ["PACK_SNORM16"], "fi", Any, Lane, CORE, 12,
+        PackSnorm16 = 0x82, ["PACK_SNORM16"], "fi", Any, Lane, CORE, 12,
             "As `PACK_SNORM8`, with 16 bits and 32767.";
-        UnpackUnorm8 = 0x82, ["UNPACK_UNORM8"], "ii", Any, Lane, CORE, 10,
+        UnpackUnorm8 = 0x83, ["UNPACK_UNORM8"], "ii", Any, Lane, CORE, 10,
             "Byte b mod 4 of a, unsigned, divided by 255.";
-        UnpackUnorm16 = 0x83, ["UNPACK_UNORM16"], "ii", Any, Lane, CORE, 10,
+        UnpackUnorm16 = 0x84, ["UNPACK_UNORM16"], "ii", Any, Lane, CORE, 10,
             "Half b mod 2 of a, unsigned, divided by 65535.";
-        UnpackSnorm8 = 0x84, ["UNPACK_SNORM8"], "ii", Any, Lane, CORE, 12,
+        UnpackSnorm8 = 0x85, ["UNPACK_SNORM8"], "ii", Any, Lane, CORE, 12,
             "Byte b mod 4 of a, signed, divided by 127; at least -1.";
-        UnpackSnorm16 = 0x85, ["UNPACK_SNORM16"], "ii", Any, Lane, CORE, 12,
+        UnpackSnorm16 = 0x86, ["UNPACK_SNORM16"], "ii", Any, Lane, CORE, 12,
             "Half b mod 2 of a, signed, divided by 32767; at least -1.";
     }
     "Across lanes" {
-        Ddx = 0x86, ["DDX"], "f", Any, Derivative, CORE, 8,
+        Ddx = 0x87, ["DDX"], "f", Any, Derivative, CORE, 8,
             "a in the right pixel of this row of the quad, less a in the left one.";
-        Ddy = 0x87, ["DDY"], "f", Any, Derivative, CORE, 8,
+        Ddy = 0x88, ["DDY"], "f", Any, Derivative, CORE, 8,
             "a in the lower pixel of this column of the quad, less a in the upper one.";
-        Ballot = 0x88, ["WAVE_BALLOT", "WAVE_BALLOT_LO"], "i", Any, Wave, CORE, 5,
+        Ballot = 0x89, ["WAVE_BALLOT", "WAVE_BALLOT_LO"], "i", Any, Wave, CORE, 5,
             "Bit n is set if lane n is active and its a is not 0.";
-        BallotHigh = 0x89, ["WAVE_BALLOT_HI"], "i", Any, Wave, CORE, 5,
+        BallotHigh = 0x8a, ["WAVE_BALLOT_HI"], "i", Any, Wave, CORE, 5,
             "As `WAVE_BALLOT`, for lanes 32 to 63.";
-        First = 0x8a, ["WAVE_FIRST", "READ_FIRST"], "b", Any, Wave, CORE, 1,
+        First = 0x8b, ["WAVE_FIRST", "READ_FIRST"], "b", Any, Wave, CORE, 1,
             "a in the lowest active lane.";
-        Shuffle = 0x8b, ["WAVE_SHUFFLE", "WAVE_BROADCAST"], "bi", Any, Wave, CORE, 6,
+        Shuffle = 0x8c, ["WAVE_SHUFFLE", "WAVE_BROADCAST"], "bi", Any, Wave, CORE, 6,
             "a in lane b; 0 if there is no such active lane.";
-        WaveAdd = 0x8c, ["WAVE_ADD"], "f", Any, WaveReduce(Op::Add), CORE, 6,
+        WaveAdd = 0x8d, ["WAVE_ADD"], "f", Any, WaveReduce(Op::Add), CORE, 6,
             "a over the active lanes, folded with `ADD`.";
-        WaveMul = 0x8d, ["WAVE_MUL"], "f", Any, WaveReduce(Op::Mul), CORE, 6,
+        WaveMul = 0x8e, ["WAVE_MUL"], "f", Any, WaveReduce(Op::Mul), CORE, 6,
             "a over the active lanes, folded with `MUL_e`.";
-        WaveMin = 0x8e, ["WAVE_MIN"], "f", Any, WaveReduce(Op::MinNumber), CORE, 6,
+        WaveMin = 0x8f, ["WAVE_MIN"], "f", Any, WaveReduce(Op::MinNumber), CORE, 6,
             "a over the active lanes, folded with `MIN_DX10`.";
-        WaveMax = 0x8f, ["WAVE_MAX"], "f", Any, WaveReduce(Op::MaxNumber), CORE, 6,
+        WaveMax = 0x90, ["WAVE_MAX"], "f", Any, WaveReduce(Op::MaxNumber), CORE, 6,
             "a over the active lanes, folded with `MAX_DX10`.";
-        WaveAddInt = 0x90, ["WAVE_ADD_INT"], "i", Any, WaveReduce(Op::AddInt), CORE, 6,
+        WaveAddInt = 0x91, ["WAVE_ADD_INT"], "i", Any, WaveReduce(Op::AddInt), CORE, 6,
             "a over the active lanes, folded with `ADD_INT`.";
-        WaveMulInt = 0x91, ["WAVE_MUL_INT"], "i", Any, WaveReduce(Op::MulLoInt), CORE, 6,
+        WaveMulInt = 0x92, ["WAVE_MUL_INT"], "i", Any, WaveReduce(Op::MulLoInt), CORE, 6,
             "a over the active lanes, folded with `MULLO_INT`.";
-        WaveMinInt = 0x92, ["WAVE_MIN_INT"], "i", Any, WaveReduce(Op::MinInt), CORE, 6,
+        WaveMinInt = 0x93, ["WAVE_MIN_INT"], "i", Any, WaveReduce(Op::MinInt), CORE, 6,
             "a over the active lanes, folded with `MIN_INT`.";
-        WaveMaxInt = 0x93, ["WAVE_MAX_INT"], "i", Any, WaveReduce(Op::MaxInt), CORE, 6,
+        WaveMaxInt = 0x94, ["WAVE_MAX_INT"], "i", Any, WaveReduce(Op::MaxInt), CORE, 6,
             "a over the active lanes, folded with `MAX_INT`.";
-        WaveMinUint = 0x94, ["WAVE_MIN_UINT"], "i", Any, WaveReduce(Op::MinUint), CORE, 6,
+        WaveMinUint = 0x95, ["WAVE_MIN_UINT"], "i", Any, WaveReduce(Op::MinUint), CORE, 6,
             "a over the active lanes, folded with `MIN_UINT`.";
-        WaveMaxUint = 0x95, ["WAVE_MAX_UINT"], "i", Any, WaveReduce(Op::MaxUint), CORE, 6,
+        WaveMaxUint = 0x96, ["WAVE_MAX_UINT"], "i", Any, WaveReduce(Op::MaxUint), CORE, 6,
             "a over the active lanes, folded with `MAX_UINT`.";
-        WaveAnd = 0x96, ["WAVE_AND"], "i", Any, WaveReduce(Op::And), CORE, 6,
+        WaveAnd = 0x97, ["WAVE_AND"], "i", Any, WaveReduce(Op::And), CORE, 6,
             "a over the active lanes, folded with `AND_INT`.";
-        WaveOr = 0x97, ["WAVE_OR"], "i", Any, WaveReduce(Op::Or), CORE, 6,
+        WaveOr = 0x98, ["WAVE_OR"], "i", Any, WaveReduce(Op::Or), CORE, 6,
             "a over the active lanes, folded with `OR_INT`.";
-        WaveXor = 0x98, ["WAVE_XOR"], "i", Any, WaveReduce(Op::Xor), CORE, 6,
+        WaveXor = 0x99, ["WAVE_XOR"], "i", Any, WaveReduce(Op::Xor), CORE, 6,
             "a over the active lanes, folded with `XOR_INT`.";
-        PrefixAdd = 0x99, ["WAVE_PREFIX_ADD"], "f", Any, WavePrefix(Op::Add), CORE, 6,
+        PrefixAdd = 0x9a, ["WAVE_PREFIX_ADD"], "f", Any, WavePrefix(Op::Add), CORE, 6,
             "a over the active lanes below this one, folded with `ADD`; 0 if there are none.";
-        PrefixMul = 0x9a, ["WAVE_PREFIX_MUL"], "f", Any, WavePrefix(Op::Mul), CORE, 6,
+        PrefixMul = 0x9b, ["WAVE_PREFIX_MUL"], "f", Any, WavePrefix(Op::Mul), CORE, 6,
             "a over the active lanes below this one, folded with `MUL_e`; 1.0 if there are none.";
-        PrefixAddInt = 0x9b, ["WAVE_PREFIX_ADD_INT"], "i", Any, WavePrefix(Op::AddInt), CORE, 6,
+        PrefixAddInt = 0x9c, ["WAVE_PREFIX_ADD_INT"], "i", Any, WavePrefix(Op::AddInt), CORE, 6,
             "a over the active lanes below this one, folded with `ADD_INT`; 0 if there are none.";
-        PrefixMulInt = 0x9c, ["WAVE_PREFIX_MUL_INT"], "i", Any, WavePrefix(Op::MulLoInt), CORE, 6,
+        PrefixMulInt = 0x9d, ["WAVE_PREFIX_MUL_INT"], "i", Any, WavePrefix(Op::MulLoInt), CORE, 6,
             "a over the active lanes below this one, folded with `MULLO_INT`; 1 if there are none.";
     }
     "Memory" {
-        Load = 0x9d, ["LOAD"], "i", Memory, Load, CORE, 3,
+        Load = 0x9e, ["LOAD"], "i", Memory, Load, CORE, 3,
             "x, y, z, w: the four words from the address up.";
-        LoadU8 = 0x9e, ["LOAD_UBYTE"], "i", Memory, LoadPart, CORE, 8,
+        LoadU8 = 0x9f, ["LOAD_UBYTE"], "i", Memory, LoadPart, CORE, 8,
             "x: the byte at the address.";
-        LoadI8 = 0x9f, ["LOAD_BYTE"], "i", Memory, LoadPart, CORE, 8,
+        LoadI8 = 0xa0, ["LOAD_BYTE"], "i", Memory, LoadPart, CORE, 8,
             "x: the byte at the address, sign-extended.";
-        LoadU16 = 0xa0, ["LOAD_USHORT"], "i", Memory, LoadPart, CORE, 8,
+        LoadU16 = 0xa1, ["LOAD_USHORT"], "i", Memory, LoadPart, CORE, 8,
             "x: the 16 bits at the address.";
-        LoadI16 = 0xa1, ["LOAD_SHORT"], "i", Memory, LoadPart, CORE, 8,
+        LoadI16 = 0xa2, ["LOAD_SHORT"], "i", Memory, LoadPart, CORE, 8,
             "x: the 16 bits at the address, sign-extended.";
-        Store = 0xa2, ["STORE"], "i", Memory, Store, CORE, 3,
+        Store = 0xa3, ["STORE"], "i", Memory, Store, CORE, 3,
             "Stores those of x, y, z, w that are given to the four words from the address up.";
-        Store8 = 0xa3, ["STORE_BYTE"], "i", Memory, StorePart, CORE, 8,
+        Store8 = 0xa4, ["STORE_BYTE"], "i", Memory, StorePart, CORE, 8,
             "Stores the low byte of x.";
-        Store16 = 0xa4, ["STORE_SHORT"], "i", Memory, StorePart, CORE, 8,
+        Store16 = 0xa5, ["STORE_SHORT"], "i", Memory, StorePart, CORE, 8,
             "Stores the low 16 bits of x.";
-        BufferSize = 0xa5, ["BUFFER_SIZE"], "", Memory, BufferSize, CORE, 1,
+        BufferSize = 0xa6, ["BUFFER_SIZE"], "", Memory, BufferSize, CORE, 1,
             "x: the size of a buffer in bytes.";
-        AtomicAdd = 0xa6, ["ATOMIC_ADD"], "i", Memory, Atomic(Op::AddInt), CORE, 10,
+        AtomicAdd = 0xa7, ["ATOMIC_ADD"], "i", Memory, Atomic(Op::AddInt), CORE, 10,
             "x: the old word. The new one is `ADD_INT` of it and x.";
-        AtomicSub = 0xa7, ["ATOMIC_SUB"], "i", Memory, Atomic(Op::SubInt), CORE, 10,
+        AtomicSub = 0xa8, ["ATOMIC_SUB"], "i", Memory, Atomic(Op::SubInt), CORE, 10,
             "x: the old word. The new one is `SUB_INT` of it and x.";
-        AtomicMinInt = 0xa8, ["ATOMIC_MIN_INT"], "i", Memory, Atomic(Op::MinInt), CORE, 10,
+        AtomicMinInt = 0xa9, ["ATOMIC_MIN_INT"], "i", Memory, Atomic(Op::MinInt), CORE, 10,
             "x: the old word. The new one is `MIN_INT` of it and x.";
-        AtomicMaxInt = 0xa9, ["ATOMIC_MAX_INT"], "i", Memory, Atomic(Op::MaxInt), CORE, 10,
+        AtomicMaxInt = 0xaa, ["ATOMIC_MAX_INT"], "i", Memory, Atomic(Op::MaxInt), CORE, 10,
             "x: the old word. The new one is `MAX_INT` of it and x.";
-        AtomicMinUint = 0xaa, ["ATOMIC_MIN_UINT"], "i", Memory, Atomic(Op::MinUint), CORE, 10,
+        AtomicMinUint = 0xab, ["ATOMIC_MIN_UINT"], "i", Memory, Atomic(Op::MinUint), CORE, 10,
             "x: the old word. The new one is `MIN_UINT` of it and x.";
-        AtomicMaxUint = 0xab, ["ATOMIC_MAX_UINT"], "i", Memory, Atomic(Op::MaxUint), CORE, 10,
+        AtomicMaxUint = 0xac, ["ATOMIC_MAX_UINT"], "i", Memory, Atomic(Op::MaxUint), CORE, 10,
             "x: the old word. The new one is `MAX_UINT` of it and x.";
-        AtomicAnd = 0xac, ["ATOMIC_AND"], "i", Memory, Atomic(Op::And), CORE, 10,
+        AtomicAnd = 0xad, ["ATOMIC_AND"], "i", Memory, Atomic(Op::And), CORE, 10,
             "x: the old word. The new one is `AND_INT` of it and x.";
-        AtomicOr = 0xad, ["ATOMIC_OR"], "i", Memory, Atomic(Op::Or), CORE, 10,
+        AtomicOr = 0xae, ["ATOMIC_OR"], "i", Memory, Atomic(Op::Or), CORE, 10,
             "x: the old word. The new one is `OR_INT` of it and x.";
-        AtomicXor = 0xae, ["ATOMIC_XOR"], "i", Memory, Atomic(Op::Xor), CORE, 10,
+        AtomicXor = 0xaf, ["ATOMIC_XOR"], "i", Memory, Atomic(Op::Xor), CORE, 10,
             "x: the old word. The new one is `XOR_INT` of it and x.";
-        Exchange = 0xaf, ["ATOMIC_XCHG"], "i", Memory, Exchange, CORE, 10,
+        Exchange = 0xb0, ["ATOMIC_XCHG"], "i", Memory, Exchange, CORE, 10,
             "x: the old word. The new one is x.";
-        CompareExchange = 0xb0, ["ATOMIC_CMP_XCHG"], "i", Memory, Exchange, CORE, 10,
+        CompareExchange = 0xb1, ["ATOMIC_CMP_XCHG"], "i", Memory, Exchange, CORE, 10,
             "x: the old word. If it equals x, the new one is y.";
-        Increment = 0xb1, ["ATOMIC_INC"], "i", Memory, Exchange, CORE, 10,
+        Increment = 0xb2, ["ATOMIC_INC"], "i", Memory, Exchange, CORE, 10,
             "x: the old word. The new one is 0 if the old is >= x, unsigned, else the old plus 1.";
-        Decrement = 0xb2, ["ATOMIC_DEC"], "i", Memory, Exchange, CORE, 10,
+        Decrement = 0xb3, ["ATOMIC_DEC"], "i", Memory, Exchange, CORE, 10,
             "x: the old word. The new one is x if the old is 0 or > x, unsigned, else the old less 1.";
     }
     "Images and exports" {
-        ImageLoad = 0xb3, ["IMAGE_LOAD"], "ii", Memory, ImageLoad, CORE, 40,
+        ImageLoad = 0xb4, ["IMAGE_LOAD"], "ii", Memory, ImageLoad, CORE, 40,
             "x, y, z, w: the texel in column a of row b.";
-        ImageStore = 0xb4, ["IMAGE_STORE"], "ii", Memory, ImageStore, CORE, 25,
+        ImageStore = 0xb5, ["IMAGE_STORE"], "ii", Memory, ImageStore, CORE, 25,
             "Stores x, y, z, w as the texel in column a of row b.";
-        ImageSize = 0xb5, ["IMAGE_SIZE"], "", Memory, ImageSize, CORE, 2,
+        ImageSize = 0xb6, ["IMAGE_SIZE"], "", Memory, ImageSize, CORE, 2,
             "x, y: the width and height of an image, as integers.";
-        Sample = 0xb6, ["SAMPLE"], "ff", Memory, Sample, SAMPLER, 200,
+        Sample = 0xb7, ["SAMPLE"], "ff", Memory, Sample, SAMPLER, 200,
             "x, y, z, w: the image filtered at (a, b).";
-        Export = 0xb7, ["EXPORT"], "", Memory, Export, CORE, 25,
+        Export = 0xb8, ["EXPORT"], "", Memory, Export, CORE, 25,
             "Stores x, y, z, w as this thread's texel of an export target.";
     }
 }
