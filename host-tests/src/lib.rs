@@ -1,0 +1,12 @@
+//! What mugo's tests share.
+//!
+//! A [`Case`] is a program with all its inputs. [`generate`] makes random ones, [`model`] says
+//! what a case must give, and the tests hold every way of running it to that.
+
+mod case;
+pub mod generate;
+pub mod model;
+pub mod seeded;
+pub mod write;
+
+pub use case::{Case, Launch, Memory, OutOfFuel, Outcome, Output, Shape, compare};
