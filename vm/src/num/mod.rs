@@ -30,9 +30,9 @@ pub use trig::{cos, cos_turns, sin, sin_turns};
 /// The one NaN that arithmetic returns.
 pub const NAN: u32 = 0x7fc0_0000;
 
-const SIGN: u32 = 0x8000_0000;
-const INFINITY: u32 = 0x7f80_0000;
-const ONE: u32 = 0x3f80_0000;
+pub(crate) const SIGN: u32 = 0x8000_0000;
+pub(crate) const INFINITY: u32 = 0x7f80_0000;
+pub(crate) const ONE: u32 = 0x3f80_0000;
 const FRACTION: u32 = 0x007f_ffff;
 /// The implicit bit of a significand, and the smallest normal number.
 const UNIT: u32 = 0x0080_0000;
@@ -50,7 +50,7 @@ fn significand(x: u32) -> u32 {
 }
 
 #[inline(always)]
-fn is_nan(x: u32) -> bool {
+pub(crate) fn is_nan(x: u32) -> bool {
     x & !SIGN > INFINITY
 }
 

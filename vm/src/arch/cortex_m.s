@@ -1,0 +1,640 @@
+@ The tuned engine for Cortex-M with an FPU. `plan/step.rs` has the encoding of a step, and
+@ `plan/tuning.rs` the kernels and the checks that this code relies on.
+@
+@ A step is three parts, each of which jumps to the next through a table:
+@ fetch its inputs, run its kernel, and store its result unless that stays in the accumulator.
+@
+@   s16-s31  the accumulator            r4  the next step     r8   the uniforms
+@   s0-s15   row b, or b in s0 alone    r5  row 0             r9   the table
+@   r0       the step's first word      r6  bytes in a row    r10  cycles left
+@   r1-r3, r12, lr  free in a kernel    r7  failed lanes      r11  idle lanes
+
+.pushsection .text.mugo_vm_engine, "ax", %progbits
+.syntax unified
+.thumb
+.fpu fpv4-sp-d16
+
+@ Offsets in `Registers`, whose address is on top of the stack.
+.equ FUEL, 32
+.equ ONE_LANE, 40
+
+.equ ONE_STRIP, 64      @ Bytes in a row of 16 lanes.
+.equ STEP_CYCLES, 64    @ Charged for each step. Dear kernels take more.
+
+@ Expands `\body accumulator, b, lane, ...` for each lane.
+.macro lanes body, args:vararg
+    \body s16, s0, 0, \args
+    \body s17, s1, 1, \args
+    \body s18, s2, 2, \args
+    \body s19, s3, 3, \args
+    \body s20, s4, 4, \args
+    \body s21, s5, 5, \args
+    \body s22, s6, 6, \args
+    \body s23, s7, 7, \args
+    \body s24, s8, 8, \args
+    \body s25, s9, 9, \args
+    \body s26, s10, 10, \args
+    \body s27, s11, 11, \args
+    \body s28, s12, 12, \args
+    \body s29, s13, 13, \args
+    \body s30, s14, 14, \args
+    \body s31, s15, 15, \args
+.endm
+
+@ Likewise for each two lanes: `\body a0, a1, b0, b1, first lane, ...`.
+.macro pairs body, args:vararg
+    \body s16, s17, s0, s1, 0, \args
+    \body s18, s19, s2, s3, 2, \args
+    \body s20, s21, s4, s5, 4, \args
+    \body s22, s23, s6, s7, 6, \args
+    \body s24, s25, s8, s9, 8, \args
+    \body s26, s27, s10, s11, 10, \args
+    \body s28, s29, s12, s13, 12, \args
+    \body s30, s31, s14, s15, 14, \args
+.endm
+
+.macro dispatch
+    ldm r4!, {r0, r1}
+    ubfx r2, r1, #26, #4
+    ldr pc, [r9, r2, lsl #2]
+.endm
+
+.macro next
+    subs r10, #STEP_CYCLES
+    ble .Lout_of_time
+    dispatch
+.endm
+
+@ The hottest kernels have this ending of their own. The others jump to `.Lresult`.
+.macro result
+    lsrs r2, r0, #19
+    bne .Lstore
+    next
+.endm
+
+@ ---- Entry and exits
+
+.global mugo_vm_engine
+.hidden mugo_vm_engine
+.type mugo_vm_engine, %function
+.thumb_func
+mugo_vm_engine:
+    push {r0, r4-r11, lr}
+    ldm r0, {r4-r11}
+    cmp r9, #0
+    beq 1f
+    vldm r5, {s16-s31}
+1:  movw r9, #:lower16:.Ltable
+    movt r9, #:upper16:.Ltable
+    dispatch
+
+.Lout_of_time:
+    vstm r5, {s16-s31}
+    b 1f
+@ Leaves a step whose inputs have been fetched to the portable code.
+.Ldecline:
+    ubfx r2, r0, #16, #3
+    sub r4, r4, r2, lsl #2
+.Lnot_tuned:
+    subs r4, #8
+1:  ldr r0, [sp]
+    stm r0, {r4-r11}
+    pop {r0, r4-r11, pc}
+
+@ ---- Fetches
+
+.macro fetch name
+.Lload_\name:
+    ubfx r2, r1, #0, #11
+    mla r2, r2, r6, r5
+    vldm r2, {s16-s31}
+.Lchain_\name:
+.endm
+
+.macro kernel
+    uxtb r2, r0
+    ldr pc, [r9, r2, lsl #2]
+.endm
+
+    fetch none
+    kernel
+
+    fetch row
+    ubfx r2, r1, #13, #11
+    mla r2, r2, r6, r5
+    vldm r2, {s0-s15}
+    kernel
+
+    fetch uniform
+    ubfx r2, r1, #13, #11
+    add r2, r8, r2, lsl #2
+    vldr s0, [r2]
+    kernel
+
+    fetch literal
+    vldm r4!, {s0}
+    kernel
+
+@ ---- Stores
+
+@ Each shift brings the idle bits of two lanes into N and C, from lanes 14 and 15 down.
+.macro store_active even, odd, lane, shift=2, from=r2
+    lsls r2, \from, #\shift
+    it pl
+    vstrpl \even, [r3, #4 * \lane]
+    it cc
+    vstrcc \odd, [r3, #4 * \lane + 4]
+.endm
+
+.Lmasked:
+    cmp r11, #0
+    beq .Lwhole
+    store_active s30, s31, 14, 17, r11
+    store_active s28, s29, 12
+    store_active s26, s27, 10
+    store_active s24, s25, 8
+    store_active s22, s23, 6
+    store_active s20, s21, 4
+    store_active s18, s19, 2
+    store_active s16, s17, 0
+    next
+
+.Lrow_Pass:
+.Lone_Pass:
+.Lresult:
+    lsrs r2, r0, #19
+    beq .Lnext
+.Lstore:
+    ubfx r3, r2, #0, #11
+    mla r3, r3, r6, r5
+    lsrs r2, #11
+    bne .Lmasked
+.Lwhole:
+    vstm r3, {s16-s31}
+.Lnext:
+    next
+
+@ ---- Kernels. Each has an entry for a row as b, and one for a single value or none.
+
+.macro unary name
+.Lrow_\name:
+.Lone_\name:
+.endm
+
+@ For a kernel that is too long to have twice.
+.macro spread name
+.Lone_\name:
+    bl .Lspread
+.Lrow_\name:
+.endm
+
+.macro spread_lane a, b, lane, none:vararg
+.if \lane
+    vmov.f32 \b, s0
+.endif
+.endm
+
+.Lspread:
+    lanes spread_lane
+    bx lr
+
+.macro with_row a, b, lane, op
+    \op \a, \a, \b
+.endm
+.macro with_one a, b, lane, op, one=s0
+    \op \a, \a, \one
+.endm
+.macro from_row a, b, lane, op
+    \op \a, \b, \a
+.endm
+.macro from_one a, b, lane, op
+    \op \a, s0, \a
+.endm
+.macro with_itself a, b, lane, op
+    \op \a, \a, \a
+.endm
+.macro alone a, b, lane, op
+    \op \a, \a
+.endm
+.macro take_one a, b, lane, none:vararg
+    vmov.f32 \a, s0
+.endm
+
+.macro arithmetic name, op, side
+.Lrow_\name:
+    lanes \side\()_row, \op
+    result
+.Lone_\name:
+    lanes \side\()_one, \op
+    result
+.endm
+
+    arithmetic Add, vadd.f32, with
+    arithmetic Sub, vsub.f32, with
+    arithmetic SubFrom, vsub.f32, from
+    arithmetic Mul, vmul.f32, with
+
+    unary Square
+    lanes with_itself, vmul.f32
+    result
+
+    unary Broadcast
+    lanes take_one
+    b .Lresult
+
+    unary Negate
+    lanes alone, vneg.f32
+    b .Lresult
+
+.Lsubtract_floor:
+    lanes with_row, vsub.f32
+    @ A fraction is never negative, but -0 less the +0 that stands for its floor is.
+    unary Absolute
+    lanes alone, vabs.f32
+    b .Lresult
+
+    unary FloatToInt
+    lanes alone, vcvt.s32.f32
+    b .Lresult
+
+    unary FloatToUint
+    lanes alone, vcvt.u32.f32
+    b .Lresult
+
+    unary IntToFloat
+    lanes alone, vcvt.f32.s32
+    b .Lresult
+
+    unary UintToFloat
+    lanes alone, vcvt.f32.u32
+    b .Lresult
+
+    unary Sqrt
+    lanes alone, vsqrt.f32
+    b .Ldear
+
+    spread Div
+    lanes with_row, vdiv.f32
+    b .Ldear
+
+    spread DivInto
+    lanes from_row, vdiv.f32
+.Ldear:
+    sub r10, #16 * 14
+    b .Lresult
+
+@ ---- Rounding down
+
+.macro round_down a, b, lane, none:vararg
+    vcvtr.s32.f32 \b, \a
+    vcvt.f32.s32 \b, \b
+.endm
+
+.equ DEFAULT_NAN, 1 << 25
+.equ ROUND_DOWN, 2 << 22
+
+@ Puts the floors in s0-s15, by way of integers, and leaves the FPU rounding down. If a value is
+@ too large for that, or NaN, it does the whole step lane by lane instead and does not return.
+.Lfloors:
+    mov r1, #DEFAULT_NAN | ROUND_DOWN
+    vmsr fpscr, r1
+    lanes round_down
+    vmrs r2, fpscr
+    mov r1, #DEFAULT_NAN
+    lsrs r2, #1                 @ Invalid operation?
+    it cc
+    bxcc lr
+    vmsr fpscr, r1
+    push {r0, r4, r5, r6}
+    vpush {s16-s31}
+    movs r4, #15 * 4
+1:  ldr r0, [sp, r4]
+    ldrb r1, [sp, #64 + 1]
+    ldr r2, [sp, #64 + 16]
+    ldr r2, [r2, #ONE_LANE]
+    blx r2
+    str r0, [sp, r4]
+    subs r4, #4
+    bpl 1b
+    vpop {s16-s31}
+    pop {r0, r4, r5, r6}
+    sub r10, #16 * 64
+    b .Lresult
+
+    unary Fract
+    bl .Lfloors
+    vmsr fpscr, r1
+    b .Lsubtract_floor
+
+    unary Floor
+    bl .Lfloors
+    @ An integer has no -0. When rounding down, adding a zero of the input's sign brings it back.
+    vmov r2, s0
+    movs r3, #0
+    vmov s0, r3
+    lanes with_one, vmul.f32
+    vmov s0, r2
+    lanes with_row, vadd.f32
+    vmsr fpscr, r1
+    b .Lresult
+
+@ ---- Sine and cosine, as docs/numerics.md defines them
+
+.macro sine name, is_cosine
+    unary \name
+    bl .Lsine_start
+1:  ldr r0, [lr, #-4]!
+    ubfx r1, r0, #23, #8
+    subs r1, #122
+    cmp r1, #28
+    bhs 3f
+    @ The magnitude as a fixed-point number in r1:r2, times 1 / 2 pi, is the phase in r0.
+    bfi r3, r0, #4, #23
+    lsl r2, r3, r1
+    rsb r1, r1, #32
+    lsr r1, r3, r1
+.if \is_cosine
+    mov r0, #0x40000000
+.else
+    and r0, r0, #0x80000000
+.endif
+    mla r0, r1, r4, r0
+    umlal r1, r0, r1, r5
+    umlal r1, r0, r2, r4
+    lsls r1, r0, #1
+    eors r0, r1
+    smmul r2, r1, r1
+    smmla r12, r6, r2, r7
+    smmla r12, r12, r2, r8
+    smmla r12, r12, r2, r9
+    smmla r12, r12, r2, r10
+    smmul r1, r1, r12
+    eor r1, r1, r0, asr #31
+    sub r1, r1, r0, asr #31
+    vmov s0, r1
+    vcvt.f32.s32 s0, s0, #28
+    vstr s0, [lr]
+2:  cmp lr, sp
+    bne 1b
+    b .Lsine_end
+    @ Below 2^-5, from 2^23 up, or NaN.
+3:  ldrb r1, [sp, #64 + 1]
+    push {r3, lr}
+    blx r11
+    pop {r3, lr}
+    str r0, [lr]
+    b 2b
+.endm
+
+@ The loop needs every register, so the lanes go to the stack. lr is their end.
+.Lsine_start:
+    mov r2, lr
+    ldr r1, [sp]
+    push {r0, r3-r11}
+    mov lr, sp
+    vpush {s16-s31}
+    ldr r11, [r1, #ONE_LANE]
+    adr r1, .Lsine_constants
+    ldm r1, {r3-r10}
+    bx r2
+
+.p2align 2
+.Lsine_constants:
+    .word 0x08000000            @ A significand's implicit bit, 4 places up.
+    .word 0x28be60db            @ 2^64 / 2 pi. The low word is one less, as the first
+    .word 0x93910549            @ multiply adds r1 to its own product.
+    .word 20819960, -160589396, 684529129, -1387196506, 843314852
+
+    sine Sin, 0
+    sine Cos, 1
+
+.Lsine_end:
+    vpop {s16-s31}
+    pop {r0, r3-r11}
+    sub r10, #16 * 32
+    b .Lresult
+
+@ ---- Minimum and maximum
+
+.macro take_if a, b, lane, condition, swapped=0
+.if \swapped
+    vcmp.f32 \b, \a
+.else
+    vcmp.f32 \a, \b
+.endif
+    vmrs APSR_nzcv, fpscr
+    it \condition
+    vmov\condition\().f32 \a, \b
+.endm
+
+.macro choice name, args:vararg
+    spread \name
+    lanes take_if, \args
+    b .Lresult
+.endm
+
+    choice Min, pl
+    choice MinFrom, mi, 1
+    choice Max, lt
+    choice MaxFrom, ge, 1
+    choice AtLeastZero, le
+
+@ ---- Integers, two lanes at a time
+
+.macro integers a0, a1, b0, b1, lane, op
+    vmov r1, r2, \a0, \a1
+    vmov r3, r12, \b0, \b1
+    \op\()s r1, r3
+    \op r2, r12
+    vmov \a0, \a1, r1, r2
+.endm
+
+.macro integers_with_one a0, a1, b0, b1, lane, op
+    vmov r1, r2, \a0, \a1
+    \op\()s r1, r3
+    \op\()s r2, r3
+    vmov \a0, \a1, r1, r2
+.endm
+
+.macro integer_one name, op
+.Lone_\name:
+    vmov r3, s0
+    pairs integers_with_one, \op
+    b .Lresult
+.endm
+
+.macro integer_row op
+    pairs integers, \op
+    b .Lresult
+.endm
+
+    integer_one AddInt, add
+.Lrow_AddInt:
+    integer_row add
+    spread SubInt
+    integer_row sub
+    spread MulInt
+    integer_row mul
+    spread And
+    integer_row and
+    spread Or
+    integer_row orr
+    spread Xor
+    integer_row eor
+
+@ These are chosen only for a literal below 32.
+.Lrow_Shl:
+    integer_one Shl, lsl
+.Lrow_Shr:
+    integer_one Shr, lsr
+.Lrow_Sar:
+    integer_one Sar, asr
+
+.macro pack a0, a1, b0, b1, lane, none:vararg
+    vmov r1, r2, \a0, \a1
+    vmov r3, r12, \b0, \b1
+    usat r1, #8, r1
+    usat r2, #8, r2
+    orr r1, r1, r3, lsl #8
+    orr r2, r2, r12, lsl #8
+    vmov \a0, \a1, r1, r2
+.endm
+
+    spread Pack
+    vmov r1, r2, s0, s1
+    movs r3, #0
+    movt r3, #0x437f            @ 255.0
+    vmov s0, r3
+    vmov.f32 s1, #0.5
+    lanes with_one, vmul.f32
+    lanes with_one, vadd.f32, s1
+    lanes alone, vcvt.s32.f32
+    vmov s0, s1, r1, r2
+    pairs pack
+    sub r10, #STEP_CYCLES
+    b .Lresult
+
+@ ---- Tests. Each gathers the lanes that fail in r1.
+
+.macro fail_if condition, lane
+    it \condition
+    add\condition r1, #1 << (\lane)
+.endm
+
+.macro test_floats a, b, lane, condition
+    vcmp.f32 \a, \b
+    vmrs APSR_nzcv, fpscr
+    fail_if \condition, \lane
+.endm
+
+.macro test name, condition
+    spread \name
+    movs r1, #0
+    lanes test_floats, \condition
+    b .Lfailed
+.endm
+
+    test TestGt, le
+    test TestGe, lt
+    test TestLt, pl
+    test TestLe, hi
+
+.macro test_equal a, b, lane, none:vararg
+    vmov r2, \a
+    vmov r3, \b
+    cmp r2, r3
+    fail_if eq, \lane
+.endm
+
+.Lequal_lanes:
+    movs r1, #0
+    lanes test_equal
+    bx lr
+
+    spread TestEqInt
+    bl .Lequal_lanes
+    mvns r1, r1
+    b .Lfailed
+
+    spread TestNeInt
+    bl .Lequal_lanes
+.Lfailed:
+    bic r1, r1, r11
+    uxth r1, r1
+    orrs r7, r1
+    next
+
+@ ---- Steps for the whole wave. They are declined in a wave of several strips.
+
+.macro whole_wave name
+    unary \name
+    cmp r6, #ONE_STRIP
+    bne .Ldecline
+.endm
+
+.macro scalar name
+    whole_wave \name
+    ubfx r1, r1, #0, #11
+    ldr r2, [r8, r1, lsl #2]
+    vmov r3, s0
+.endm
+
+    scalar ScalarAdd
+    add r2, r3
+    ubfx r1, r0, #19, #11
+    str r2, [r8, r1, lsl #2]
+    next
+
+.macro scalar_test name, holds
+    scalar \name
+    cmp r2, r3
+    b\holds .Lnext
+    b .Lall_fail
+.endm
+
+    scalar_test ScalarGt, gt
+    scalar_test ScalarGe, ge
+    scalar_test ScalarLt, lt
+    scalar_test ScalarLe, le
+    scalar_test ScalarHi, hi
+    scalar_test ScalarHs, hs
+    scalar_test ScalarLo, lo
+    scalar_test ScalarLs, ls
+.Lall_fail:
+    mov r1, #-1
+    b .Lfailed
+
+    whole_wave BreakUnless
+    orr r1, r11, r7
+    mvns r2, r1, lsl #16
+    lsrs r2, #16
+    beq .Ldecline               @ No lane would be left.
+    and r7, r7, r11
+    mov r11, r1
+    next
+
+    whole_wave Repeat
+    mvns r2, r11, lsl #16
+    lsrs r2, #16
+    beq .Ldecline               @ No lane is left.
+    ldr r1, [sp]
+    ldrd r2, r3, [r1, #FUEL]    @ And the first step.
+    subs r2, #1
+    bls .Ldecline               @ Out of fuel.
+    str r2, [r1, #FUEL]
+    vmov r2, s0
+    add r4, r3, r2, lsl #2
+    next
+
+@ ---- The table: the fetches by their codes, and then the two entries of each kernel.
+
+.macro entries name
+    .word .Lrow_\name + 1, .Lone_\name + 1
+.endm
+
+.p2align 2
+.Ltable:
+    .word .Lnot_tuned + 1
+.irp second, none, row, uniform, literal
+    .word .Lchain_\second + 1, .Lload_\second + 1
+.endr

@@ -1,0 +1,101 @@
+//! All that depends on the processor. This is the only place in the VM with `unsafe` code.
+//!
+//! Each target's module provides
+//!
+//! - `run_tuned`, which runs steps for as long as it has a faster way than the portable rows,
+//! - `Resume`, what it must remember from one slice to the next,
+//! - `with_exact_floats`, which sets the float unit's mode for a call and then restores it.
+
+#![allow(unsafe_code)]
+
+cfg_select! {
+    all(target_arch = "arm", target_os = "none", target_abi = "eabihf") => {
+        mod cortex_m;
+        pub(crate) use cortex_m::{Resume, fma, run_tuned, sqrt, with_exact_floats};
+        pub(crate) use crate::num::floor;
+    }
+    _ => {
+        mod portable;
+        pub(crate) use portable::{Resume, floor, fma, sqrt};
+
+        cfg_select! {
+            all(target_arch = "x86_64", target_feature = "sse2") => {
+                mod x86;
+                pub(crate) use x86::{run_tuned, with_exact_floats};
+            }
+            _ => {
+                pub(crate) use portable::{run_tuned, with_exact_floats};
+            }
+        }
+    }
+}
+
+/// Whether this is a PC: it has vector instructions, and code size is no concern.
+pub(crate) const HAS_VECTORS: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+/// Whether the tuned engine has kernels for the common operations.
+const HAS_KERNELS: bool = cfg!(all(
+    target_arch = "arm",
+    target_os = "none",
+    target_abi = "eabihf"
+));
+const HAS_FPU: bool = HAS_VECTORS || HAS_KERNELS || cfg!(target_feature = "f");
+
+/// The lanes that one pass of a portable row's loop handles.
+pub(crate) const CHUNK: usize = if HAS_VECTORS { 8 } else { 2 };
+
+// What the portable code costs, roughly: for a step, for each lane, and for each lane and unit of
+// an operation's cost.
+pub(crate) const STEP_CYCLES: i32 = if HAS_VECTORS { 30 } else { 150 };
+pub(crate) const LANE_CYCLES: i32 = if HAS_VECTORS { 0 } else { 25 };
+pub(crate) const UNIT_CYCLES: i32 = match (HAS_VECTORS, HAS_FPU) {
+    (true, _) => 1,
+    (false, true) => 4,
+    (false, false) => 30,
+};
+
+/// Where an operation gets a loop of its own. That is several times as fast as a call for each
+/// lane, but doing it for all would not fit a microcontroller's flash.
+#[derive(Clone, Copy)]
+pub(crate) enum Unrolled {
+    Everywhere,
+    /// Where the tuned engine does not run it, or its like, anyway.
+    WithoutKernel,
+    OnPc,
+    Nowhere,
+}
+
+pub(crate) const fn unrolls(class: Unrolled) -> bool {
+    match class {
+        Unrolled::Everywhere => true,
+        Unrolled::WithoutKernel => !HAS_KERNELS,
+        Unrolled::OnPc => HAS_VECTORS,
+        Unrolled::Nowhere => false,
+    }
+}
+
+/// The fastest size of wave for a program that cannot tell. A board never goes wider than the
+/// program states, so that it never runs out of fuel where the PC would not.
+pub(crate) fn best_lanes(stated: u32) -> u32 {
+    match (HAS_VECTORS, HAS_KERNELS) {
+        (true, _) => mugo_isa::limits::MAX_LANES.into(),
+        (false, true) => stated.min(16),
+        (false, false) => stated,
+    }
+}
+
+/// A float toward zero, limited to the range from 0 to `most`, which is below 2^24. NaN gives 0.
+#[inline(always)]
+pub(crate) fn to_int_within(value: f32, most: u32) -> i32 {
+    if !HAS_VECTORS {
+        return (value as i32).max(0).min(most as i32);
+    }
+    // The saturating cast does not vectorise on x86.
+    let value = if value > 0.0 { value } else { 0.0 };
+    let value = if value < most as f32 {
+        value
+    } else {
+        most as f32
+    };
+    // SAFETY: the value is now a number from 0 to `most`, which an `i32` can hold.
+    unsafe { value.to_int_unchecked() }
+}

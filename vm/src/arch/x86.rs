@@ -1,0 +1,42 @@
+//! x86-64: the portable rows, compiled again for AVX2 and chosen at run time.
+
+use crate::plan::{Action, Step};
+use crate::run::machine::Machine;
+use core::arch::asm;
+use mugo_isa::Kind;
+
+#[inline(always)]
+pub(crate) fn run_tuned(machine: &mut Machine<'_>) {
+    let has_avx2 = cfg_select! {
+        feature = "std" => std::is_x86_feature_detected!("avx2") && std::is_x86_feature_detected!("fma"),
+        _ => cfg!(all(target_feature = "avx2", target_feature = "fma")),
+    };
+    if has_avx2 {
+        // SAFETY: the processor has both features.
+        unsafe { run_avx2(machine) }
+    }
+}
+
+#[target_feature(enable = "avx2,fma")]
+fn run_avx2(machine: &mut Machine<'_>) {
+    while machine.budget > 0
+        && let Some(step) = Step::at(machine.plan.steps(), machine.job.wave.pc)
+        && let Some(Action::Op(op)) = step.action()
+        && op.kind() == Kind::Lane
+    {
+        machine.arithmetic(op, step);
+    }
+}
+
+/// Audio libraries, and any built with `-ffast-math`, leave a thread flushing subnormals.
+pub(crate) fn with_exact_floats<T>(run: impl FnOnce() -> T) -> T {
+    /// Round to nearest, keep subnormals, trap on nothing.
+    const DEFAULT: u32 = 0x1f80;
+    let mut saved = 0_u32;
+    // SAFETY: both pointers are to live words. This sets the mode that Rust assumes.
+    unsafe { asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut saved, in(reg) &DEFAULT, options(nostack)) };
+    let result = run();
+    // SAFETY: this brings back the caller's own mode.
+    unsafe { asm!("ldmxcsr [{}]", in(reg) &saved, options(nostack)) };
+    result
+}

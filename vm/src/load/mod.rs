@@ -1,0 +1,201 @@
+//! The loader: turns a verified program into a plan, one clause at a time.
+//!
+//! 1. [`lower`] reads a clause's bundles into a [`graph`] of values. Bundles, slots, `PV` and
+//!    modifiers end there.
+//! 2. [`emit`] writes the graph out depth first, so that results chain through the accumulator and
+//!    short-lived values share a few rows.
+//! 3. [`memory`] and [`flow`] write the steps between those clauses.
+//!
+//! The same pass measures a plan when it is given nowhere to write.
+
+mod emit;
+mod flow;
+mod graph;
+mod lower;
+mod memory;
+mod pool;
+mod writer;
+
+use crate::plan::{Field, Plan, RegisterRow, Row, Trait, Uniform};
+use crate::verify::Routine;
+use crate::{LoadError, Verified};
+use flow::Constructs;
+use graph::Graph;
+use mugo_isa::{FormatError, Instruction, Kind, Op, Stage, limits};
+use pool::Pool;
+use writer::Writer;
+
+/// How many words of all its constant buffers a frame keeps a copy of, at most.
+const KEPT_CONSTANTS: u16 = 1024;
+
+/// Whether an operation that reads other lanes gives all of them one result.
+pub(crate) fn is_same_in_all_lanes(op: Op) -> bool {
+    matches!(op, Op::First | Op::Ballot | Op::BallotHigh)
+        || matches!(op.kind(), Kind::WaveReduce(_))
+}
+
+impl<'a> Plan<'a> {
+    /// The words that the program's plan takes. Finding out takes as long as loading it.
+    pub fn words_needed(program: &Verified<'_>) -> usize {
+        write(program, &mut [])
+    }
+
+    /// Writes the program's plan at the start of `buffer`. The program is not needed after that.
+    ///
+    /// Takes about 5 KiB of stack.
+    pub fn load(program: &Verified<'_>, buffer: &'a mut [u32]) -> Result<Self, LoadError> {
+        match write(program, buffer) {
+            words if words <= buffer.len() => Self::open(buffer),
+            words => Err(LoadError::PlanTooSmall {
+                needed: 4 * words,
+                available: 4 * buffer.len(),
+            }),
+        }
+    }
+}
+
+/// Writes as much of the plan as fits, and returns the words that all of it takes.
+#[inline(never)]
+fn write(verified: &Verified<'_>, buffer: &mut [u32]) -> usize {
+    let mut loader = Loader {
+        verified,
+        out: Writer::new(buffer),
+        graph: Graph::new(),
+        rows: Pool::default(),
+        uniforms: Pool::default(),
+        constants: [0; limits::BINDINGS + 1],
+        constructs: Constructs::default(),
+        routine: Routine::Prologue,
+        function_table: 0,
+    };
+    loader.tables();
+    // The verifier has decoded the same bytes. Were this to fail, the plan would not open.
+    let _ = loader.code();
+    loader.fields();
+    loader.out.finish()
+}
+
+struct Loader<'a, 'b> {
+    verified: &'a Verified<'a>,
+    out: Writer<'b>,
+    graph: Graph,
+    /// For short-lived values.
+    rows: Pool,
+    uniforms: Pool,
+    /// The first uniform of each binding's kept constants, and the end of the last binding's.
+    constants: [u16; limits::BINDINGS + 1],
+    constructs: Constructs,
+    routine: Routine,
+    function_table: usize,
+}
+
+impl Loader<'_, '_> {
+    /// Writes what stands before the steps, and so settles where registers and constants live.
+    fn tables(&mut self) {
+        let (program, facts) = (self.verified.program(), &self.verified.facts);
+        let registers = &self.verified.registers;
+        self.out.reserve(Field::COUNT);
+
+        let first = Uniform::FIRST_SCALAR.0 + facts.scalars;
+        let mut next = first;
+        self.constants[0] = first;
+        let bindings = facts
+            .constants
+            .iter()
+            .rposition(|&used| used > 0)
+            .map_or(0, |last| last + 1);
+        for (binding, (&used, end)) in facts
+            .constants
+            .iter()
+            .zip(&mut self.constants[1..])
+            .enumerate()
+        {
+            let kept = u16::from(used).min(KEPT_CONSTANTS - (next - first));
+            if binding < bindings {
+                self.out.push(kept.into());
+            }
+            next += kept;
+            *end = next;
+        }
+        self.uniforms.first = next;
+        self.out.end_part(Field::Bindings);
+
+        let (live_in, live_out) = (program.live_in(), program.live_out());
+        self.rows.first = Row::FIRST_REGISTER.0;
+        for channel in registers.rows.iter() {
+            let flag =
+                |set: &mugo_isa::ChannelSet, flag| if set.contains(channel) { flag } else { 0 };
+            self.out.push(
+                channel.index() as u32
+                    | flag(&registers.started, RegisterRow::STARTED)
+                    | flag(&live_in, RegisterRow::LIVE_IN)
+                    | flag(&live_out, RegisterRow::LIVE_OUT),
+            );
+            self.rows.first += 1;
+        }
+        self.out.end_part(Field::Registers);
+
+        self.function_table = self.out.reserve(facts.functions.into());
+        self.out.end_part(Field::Functions);
+        program.table().for_each(|word| self.out.push(word));
+        self.out.end_part(Field::TableWords);
+    }
+
+    fn code(&mut self) -> Result<(), FormatError> {
+        for instruction in self.verified.program().instructions() {
+            match instruction?.1 {
+                Instruction::Alu(bundles) | Instruction::Scalar(bundles) => self.clause(bundles)?,
+                Instruction::Memory(accesses) => {
+                    for access in accesses {
+                        self.access(&access?.1);
+                    }
+                }
+                Instruction::Control(control) => self.control(control),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn fields(&mut self) {
+        let (header, facts) = (self.verified.program().header(), &self.verified.facts);
+        let pixel = header.stage == Stage::Pixel;
+        let sees_order = facts.sees_waves || facts.shares_writes || facts.diverging_scalars;
+        let bit = |what: Trait, holds: bool| u32::from(holds) << what as u32;
+        let traits = bit(Trait::Pixel, pixel)
+            | bit(Trait::Barriers, facts.barriers)
+            | bit(Trait::Helpers, facts.derivatives)
+            | bit(
+                Trait::SharesWaves,
+                !(facts.barriers || facts.lds || facts.sees_waves),
+            )
+            | bit(Trait::Regroupable, pixel && !sees_order)
+            | bit(Trait::WritesScalars, facts.writes_scalars);
+
+        let out = &mut self.out;
+        out.set_field(Field::Magic, Field::MAGIC);
+        out.set_field(Field::Traits, traits);
+        out.set_field(Field::Lanes, header.lanes.into());
+        out.set_field(Field::GroupX, header.group[0].into());
+        out.set_field(Field::GroupY, header.group[1].into());
+        out.set_field(Field::GroupZ, header.group[2].into());
+        out.set_field(Field::Depth, facts.depth.into());
+        out.set_field(Field::Scalars, facts.scalars.into());
+        out.set_field(Field::Uniforms, self.uniforms.end().into());
+        out.set_field(Field::Rows, self.rows.end().into());
+        out.set_field(Field::ScratchWords, header.scratch_bytes / 4);
+        out.set_field(
+            Field::LdsWords,
+            if facts.lds { header.lds_bytes / 4 } else { 0 },
+        );
+        out.set_field(Field::GdsWords, header.gds_bytes / 4);
+    }
+}
+
+// A step must be able to name every row and uniform that a frame can have.
+const _: () = {
+    let indices = crate::plan::INDICES as usize;
+    assert!(1 + mugo_isa::Channel::COUNT + Pool::CAPACITY <= indices);
+    assert!(3 + 256 + KEPT_CONSTANTS as usize + Pool::CAPACITY <= indices);
+    assert!(graph::NODES + graph::NAMES <= Pool::CAPACITY);
+};

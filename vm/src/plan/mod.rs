@@ -1,0 +1,277 @@
+//! A loaded program: plain words, with offsets and no pointers.
+//!
+//! In order, a plan holds
+//!
+//! 1. its [`Field`]s,
+//! 2. for each binding, how many of its constants a frame keeps,
+//! 3. a [`RegisterRow`] for each register channel that has a row,
+//! 4. the first step of each function,
+//! 5. the program's table,
+//! 6. the [`Step`]s,
+//! 7. a bit for each word of those: does a step start here?
+
+mod layout;
+mod reach;
+mod step;
+pub(crate) mod tuning;
+
+pub(crate) use layout::Layout;
+pub(crate) use reach::Reach;
+pub(crate) use step::{Action, Flow, INDICES, Input, Output, Row, Step, Uniform};
+pub(crate) use tuning::{Fetch, Kernel, Second, Tuning};
+
+use crate::LoadError;
+use mugo_isa::{Channel, limits};
+
+/// The words at the start of a plan.
+#[derive(Clone, Copy)]
+pub(crate) enum Field {
+    /// [`Field::MAGIC`].
+    Magic,
+    /// [`Trait`]s, a bit each.
+    Traits,
+    Lanes,
+    GroupX,
+    GroupY,
+    GroupZ,
+    /// Entries of the control stack.
+    Depth,
+    Scalars,
+    Uniforms,
+    Rows,
+    ScratchWords,
+    LdsWords,
+    GdsWords,
+    /// The first step of the main routine. The prologue starts at 0.
+    Main,
+    // The lengths of the parts that follow.
+    Bindings,
+    Registers,
+    Functions,
+    TableWords,
+    StepWords,
+}
+
+impl Field {
+    pub const COUNT: usize = Self::StepWords as usize + 1;
+    /// Changes whenever the meaning of a plan's words does. A plan is a cache: it can always be
+    /// made again from its program.
+    pub const MAGIC: u32 = u32::from_le_bytes(*b"pln1");
+
+    /// The most that each field may be, from `Lanes` to `GdsWords`. With these no size overflows.
+    const MOST: [u16; 11] = [
+        limits::MAX_LANES as u16,
+        limits::GROUP_THREADS as u16,
+        limits::GROUP_THREADS as u16,
+        limits::GROUP_THREADS as u16,
+        limits::CONTROL_DEPTH as u16,
+        256,
+        INDICES as u16,
+        INDICES as u16,
+        (limits::SCRATCH_BYTES / 4) as u16,
+        (limits::LDS_BYTES / 4) as u16,
+        (limits::GDS_BYTES / 4) as u16,
+    ];
+}
+
+/// Something that is true of a program, or not.
+#[derive(Clone, Copy)]
+pub(crate) enum Trait {
+    Pixel,
+    /// All waves of a group are resident.
+    Barriers,
+    /// Lanes without a pixel run on for the sake of derivatives.
+    Helpers,
+    /// Small groups share a wave.
+    SharesWaves,
+    Regroupable,
+    /// Each wave needs the prologue's scalars afresh.
+    WritesScalars,
+}
+
+/// The part that a register channel's row plays when a wave starts and ends.
+#[derive(Clone, Copy)]
+pub(crate) struct RegisterRow(pub u32);
+
+impl RegisterRow {
+    /// It needs a start value.
+    pub const STARTED: u32 = 1 << 16;
+    pub const LIVE_IN: u32 = 1 << 17;
+    pub const LIVE_OUT: u32 = 1 << 18;
+
+    pub fn has(self, flag: u32) -> bool {
+        self.0 & flag != 0
+    }
+
+    pub fn channel(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+
+    pub fn holds(self, channel: Channel) -> bool {
+        self.channel() == channel.index()
+    }
+}
+
+/// A program as a list of operations on whole rows. It never changes, so it can lie in flash, and
+/// any number of jobs can run it at once.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan<'a> {
+    words: &'a [u32],
+    fields: &'a [u32; Field::COUNT],
+    pub(crate) constants: &'a [u32],
+    registers: &'a [u32],
+    pub(crate) functions: &'a [u32],
+    pub(crate) table: &'a [u32],
+    steps: &'a [u32],
+    starts: &'a [u32],
+}
+
+impl<'a> Plan<'a> {
+    /// The plan at the start of `words`, which came from [`Plan::words`] in this version of the VM.
+    ///
+    /// This checks every step, so keep the plan open where time counts. It finds the damage that
+    /// would be unsafe, not all damage.
+    pub fn open(words: &'a [u32]) -> Result<Self, LoadError> {
+        Self::split(words)
+            .filter(Self::is_sound)
+            .ok_or(LoadError::NotAPlan)
+    }
+
+    /// The words that the plan takes, to store and to [open](Plan::open) again.
+    pub fn words(&self) -> &'a [u32] {
+        self.words
+    }
+
+    /// The words of arena that a job needs, in waves of the size that the program states.
+    pub fn arena_words(&self) -> usize {
+        Layout::new(self, self.get(Field::Lanes)).words()
+    }
+
+    /// The fewest words of arena that a job can run in.
+    pub fn min_arena_words(&self) -> usize {
+        Layout::new(self, *self.lane_counts().start()).words()
+    }
+
+    /// The most words of arena that make a job faster on this target.
+    pub fn max_arena_words(&self) -> usize {
+        let lanes = *self.lane_counts().end();
+        Layout::new(self, lanes).words().max(self.arena_words())
+    }
+
+    /// Whether the program cannot tell how its pixels form waves, or in which order they run. Then
+    /// a job narrows or widens its rows to suit its arena, and several jobs may share a picture.
+    pub fn can_regroup(&self) -> bool {
+        self.has(Trait::Regroupable)
+    }
+
+    /// The sizes of wave that a job may use.
+    pub(crate) fn lane_counts(&self) -> core::ops::RangeInclusive<u32> {
+        let stated = self.get(Field::Lanes);
+        if self.can_regroup() {
+            limits::MIN_LANES.into()..=crate::arch::best_lanes(stated)
+        } else {
+            stated..=stated
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, field: Field) -> u32 {
+        self.fields[field as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, what: Trait) -> bool {
+        self.get(Field::Traits) >> what as u32 & 1 == 1
+    }
+
+    pub(crate) fn group(&self) -> [u32; 3] {
+        [
+            self.get(Field::GroupX),
+            self.get(Field::GroupY),
+            self.get(Field::GroupZ),
+        ]
+    }
+
+    pub(crate) fn group_threads(&self) -> u32 {
+        let [x, y, z] = self.group();
+        x * y * z
+    }
+
+    pub(crate) fn registers(&self) -> impl Iterator<Item = (Row, RegisterRow)> + use<'a> {
+        let rows = (Row::FIRST_REGISTER.0..INDICES as u16).map(Row);
+        rows.zip(self.registers.iter().copied().map(RegisterRow))
+    }
+
+    /// The steps. Each that a tuned engine runs has passed [`tuning::is_safe`], and the last one
+    /// is not among those.
+    #[inline(always)]
+    pub(crate) fn steps(&self) -> &'a [u32] {
+        self.steps
+    }
+
+    /// Whether `pc` is the start of a step.
+    #[inline(always)]
+    pub(crate) fn starts_step(&self, pc: u32) -> bool {
+        self.starts
+            .get(pc as usize / 32)
+            .is_some_and(|bits| bits >> (pc % 32) & 1 == 1)
+    }
+
+    /// The words of the bits that follow so many words of steps.
+    pub(crate) fn start_words(step_words: usize) -> usize {
+        step_words.div_ceil(32)
+    }
+
+    fn split(words: &'a [u32]) -> Option<Self> {
+        let (fields, mut rest) = words.split_first_chunk::<{ Field::COUNT }>()?;
+        let mut parts = [&[][..]; 5];
+        for (part, &length) in parts.iter_mut().zip(&fields[Field::Bindings as usize..]) {
+            *part = rest.split_off(..length as usize)?;
+        }
+        let [constants, registers, functions, table, steps] = parts;
+        let starts = rest.split_off(..Self::start_words(steps.len()))?;
+        let words = words.get(..words.len() - rest.len())?;
+        Some(Self {
+            words,
+            fields,
+            constants,
+            registers,
+            functions,
+            table,
+            steps,
+            starts,
+        })
+    }
+
+    fn is_sound(&self) -> bool {
+        let mut sizes = self.fields[Field::Lanes as usize..]
+            .iter()
+            .zip(&Field::MOST);
+        let lanes = self.get(Field::Lanes);
+        self.get(Field::Magic) == Field::MAGIC
+            && sizes.all(|(&size, &most)| size <= most.into())
+            && lanes >= limits::MIN_LANES.into()
+            && lanes.is_power_of_two()
+            && (1..=limits::GROUP_THREADS).contains(&self.group_threads())
+            && self.get(Field::Rows) > 0
+            && self.steps_are_safe()
+    }
+
+    fn steps_are_safe(&self) -> bool {
+        let (rows, uniforms) = (self.get(Field::Rows), self.get(Field::Uniforms));
+        let (mut pc, mut count, mut last_is_tuned) = (0, 0, true);
+        while let Some(step) = Step::at(self.steps, pc) {
+            last_is_tuned = step.is_tuned();
+            let safe =
+                !last_is_tuned || tuning::is_safe(step, rows, uniforms, |pc| self.starts_step(pc));
+            if !safe || !self.starts_step(pc) {
+                return false;
+            }
+            pc += step.len();
+            count += 1;
+        }
+        // Every step is marked, so with as many marks as steps nothing else is.
+        let marks: u32 = self.starts.iter().map(|bits| bits.count_ones()).sum();
+        pc as usize == self.steps.len() && marks == count && !last_is_tuned
+    }
+}

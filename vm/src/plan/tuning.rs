@@ -1,0 +1,209 @@
+//! Which steps a tuned engine can run, and how.
+//!
+//! A tuned engine is an accumulator machine. It keeps one row in registers, *fetches* a step's
+//! inputs, runs a *kernel* on them, and stores the result only if it is needed later. A chain of
+//! such steps touches memory only at its ends.
+//!
+//! Every target gets the same plan. Where there is no such engine, the accumulator is a row like
+//! any other, and all that is decided here is ignored.
+
+use super::{Input, Step};
+use mugo_isa::Op;
+
+/// Hands the names of all kernels to a macro, so that an engine's table cannot fall out of step.
+macro_rules! with_kernels {
+    ($receiver:ident) => {
+        $receiver! {
+            // Of a row in the accumulator.
+            Pass Square Negate Absolute Sqrt Sin Cos Floor Fract
+            FloatToInt FloatToUint IntToFloat UintToFloat
+            // Of the accumulator and b. `From` and `Into` are the same with the two swapped.
+            Broadcast Add Sub SubFrom Mul Div DivInto Min MinFrom Max MaxFrom AtLeastZero
+            AddInt SubInt MulInt And Or Xor Shl Shr Sar Pack
+            // Tests of the accumulator against b.
+            TestGt TestGe TestLt TestLe TestEqInt TestNeInt
+            // Of uniform a and b.
+            ScalarAdd ScalarGt ScalarGe ScalarLt ScalarLe ScalarHi ScalarHs ScalarLo ScalarLs
+            // Control flow.
+            BreakUnless Repeat
+        }
+    };
+}
+#[allow(unused_imports)] // Not every target has an engine.
+pub(crate) use with_kernels;
+
+macro_rules! declare {
+    ($($kernel:ident)+) => {
+        /// A routine of a tuned engine.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
+        pub(crate) enum Kernel { $($kernel),+ }
+    };
+}
+with_kernels!(declare);
+
+impl Kernel {
+    /// The kernel for a row of results. With `swapped`, the accumulator holds the second operand.
+    /// `other` is the operand that it does not hold, if that is a literal.
+    pub fn for_row(op: Op, swapped: bool, other: Option<u32>) -> Option<Self> {
+        use Kernel::*;
+        let either = |plain, reversed| if swapped { reversed } else { plain };
+        Some(match (op, other) {
+            (Op::Xor, Some(0x8000_0000)) => Negate,
+            (Op::And, Some(0x7fff_ffff)) => Absolute,
+            (Op::MaxNumber, Some(0)) if swapped => AtLeastZero,
+            (Op::Add, _) => Add,
+            (Op::Sub, _) => either(Sub, SubFrom),
+            (Op::Mul, _) => Mul,
+            (Op::Div, _) => either(Div, DivInto),
+            (Op::Min, _) => either(Min, MinFrom),
+            (Op::Max, _) => either(Max, MaxFrom),
+            (Op::AddInt, _) => AddInt,
+            (Op::MulLoInt | Op::MulLoUint, _) => MulInt,
+            (Op::And, _) => And,
+            (Op::Or, _) => Or,
+            (Op::Xor, _) => Xor,
+            _ if swapped => return None,
+            (Op::SubInt, _) => SubInt,
+            (Op::Shl, Some(..32)) => Shl,
+            (Op::Shr, Some(..32)) => Shr,
+            (Op::Sar, Some(..32)) => Sar,
+            (Op::PackUnorm8, _) => Pack,
+            (Op::Sqrt, _) => Sqrt,
+            (Op::Sin, _) => Sin,
+            (Op::Cos, _) => Cos,
+            (Op::Floor, _) => Floor,
+            (Op::Fract, _) => Fract,
+            (Op::FloatToInt, _) => FloatToInt,
+            (Op::FloatToUint, _) => FloatToUint,
+            (Op::IntToFloat, _) => IntToFloat,
+            (Op::UintToFloat, _) => UintToFloat,
+            _ => return None,
+        })
+    }
+
+    /// The kernel that tests each lane.
+    pub fn for_test(op: Op, swapped: bool) -> Option<Self> {
+        Some(match (op, swapped) {
+            (Op::Gt, false) => Self::TestGt,
+            (Op::Ge, false) => Self::TestGe,
+            (Op::Gt, true) => Self::TestLt,
+            (Op::Ge, true) => Self::TestLe,
+            (Op::EqInt, _) => Self::TestEqInt,
+            (Op::NeInt, _) => Self::TestNeInt,
+            _ => return None,
+        })
+    }
+
+    /// The kernel for uniform operands: what a loop's counter needs.
+    pub fn for_scalar(op: Op, swapped: bool, is_test: bool) -> Option<Self> {
+        use Kernel::*;
+        let (plain, reversed) = match (op, is_test) {
+            (Op::AddInt, false) => (ScalarAdd, ScalarAdd),
+            (Op::GtInt, true) => (ScalarGt, ScalarLt),
+            (Op::GeInt, true) => (ScalarGe, ScalarLe),
+            (Op::GtUint, true) => (ScalarHi, ScalarLo),
+            (Op::GeUint, true) => (ScalarHs, ScalarLs),
+            _ => return None,
+        };
+        Some(if swapped { reversed } else { plain })
+    }
+
+    /// Whether it leaves a row in the accumulator.
+    pub fn gives_row(self) -> bool {
+        self < Self::TestGt
+    }
+}
+
+/// Where a kernel's second operand comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Second {
+    None,
+    Row,
+    Uniform,
+    /// From the step's third word.
+    Literal,
+}
+
+impl Second {
+    pub fn of(input: Input) -> Self {
+        match input {
+            Input::Row(_) => Self::Row,
+            Input::Uniform(_) => Self::Uniform,
+            Input::Literal(_) => Self::Literal,
+        }
+    }
+}
+
+/// What is fetched before a kernel runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Fetch {
+    /// Row a is not in the accumulator yet.
+    pub load: bool,
+    pub second: Second,
+}
+
+impl Fetch {
+    /// From 1 to 8, as 0 is for steps that are not tuned.
+    pub fn code(self) -> u32 {
+        1 + 2 * self.second as u32 + u32::from(self.load)
+    }
+
+    fn from_code(code: u32) -> Option<Self> {
+        let code = code.checked_sub(1)?;
+        let seconds = [Second::None, Second::Row, Second::Uniform, Second::Literal];
+        Some(Self {
+            load: code % 2 == 1,
+            second: *seconds.get(code as usize / 2)?,
+        })
+    }
+}
+
+/// How a tuned engine runs a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Tuning {
+    pub kernel: Kernel,
+    pub fetch: Fetch,
+    /// The step holds its first two inputs in reverse order.
+    pub swapped: bool,
+}
+
+impl Tuning {
+    /// An engine has one table, in which the kernels' entries follow the codes of the fetches.
+    const FIRST_ENTRY: u8 = 9;
+
+    /// A kernel has two entries: one for a row as b, and one for a single value.
+    pub fn kernel_entry(self) -> u8 {
+        Self::FIRST_ENTRY + 2 * self.kernel as u8 + u8::from(self.fetch.second != Second::Row)
+    }
+}
+
+/// Whether a tuned engine, which checks nothing, stays inside the frame and the plan when it runs
+/// this step. The engines' safety rests on this alone, and not on the loader.
+pub(super) fn is_safe(
+    step: Step<'_>,
+    rows: u32,
+    uniforms: u32,
+    starts_step: impl Fn(u32) -> bool,
+) -> bool {
+    let Some(fetch) = Fetch::from_code(step.fetch()) else {
+        return false;
+    };
+    let [a, b, output] = step.indices();
+    let has_literal = fetch.second == Second::Literal;
+    let fetched = (!fetch.load || a < rows)
+        && step.len() == 2 + u32::from(has_literal)
+        && match fetch.second {
+            Second::Row => b < rows,
+            Second::Uniform => b < uniforms,
+            Second::None | Second::Literal => true,
+        };
+    let kernel = step.kernel_entry().wrapping_sub(Tuning::FIRST_ENTRY) / 2;
+    let run = if kernel < Kernel::ScalarAdd as u8 {
+        output < rows
+    } else if kernel < Kernel::BreakUnless as u8 {
+        a < uniforms && output < uniforms
+    } else {
+        kernel <= Kernel::Repeat as u8 && has_literal && starts_step(step.word(Step::TARGET_WORD))
+    };
+    fetched && run
+}

@@ -1,0 +1,61 @@
+//! Operations that read other lanes: derivatives and wave operations.
+
+use super::lane::apply;
+use super::{Operand, Values, copy_lanes, lanes, put};
+use crate::num::ONE;
+use crate::plan::{Output, Row, Uniform};
+use mugo_isa::{Kind, Op};
+
+/// `in_quads` says whether lanes are neighbours in a picture.
+pub(crate) fn across_lanes(
+    values: &Values<'_>,
+    op: Op,
+    output: Output,
+    [a, b, _]: &[Operand<'_>; 3],
+    active: u64,
+    in_quads: bool,
+) {
+    let is_active = |lane: usize| lane < 64 && active >> lane & 1 == 1;
+    // The output may be an input, so results gather in the accumulator.
+    let results = values.row(Row::ACCUMULATOR);
+    let mut total = None;
+    for lane in lanes(active) {
+        let own = a.get(lane);
+        let result = match op.kind() {
+            Kind::Derivative => {
+                let step = if op == Op::Ddx { 1 } else { 2 };
+                let known = in_quads && is_active(lane ^ step);
+                if known {
+                    apply(Op::Sub, a.get(lane | step), a.get(lane & !step))
+                } else {
+                    0
+                }
+            }
+            Kind::WaveReduce(fold) | Kind::WavePrefix(fold) => {
+                let identity = match fold {
+                    Op::Mul => ONE,
+                    Op::MulLoInt => 1,
+                    _ => 0,
+                };
+                let below = total;
+                total = Some(below.map_or(own, |below| apply(fold, below, own)));
+                below.unwrap_or(identity)
+            }
+            _ if op == Op::Shuffle => {
+                let other = b.get(lane) as usize;
+                if is_active(other) { a.get(other) } else { 0 }
+            }
+            _ if op == Op::First => *total.get_or_insert(own),
+            _ => {
+                let votes = own != 0 && (lane >= 32) == (op == Op::BallotHigh);
+                *total.insert(total.unwrap_or(0) | u32::from(votes) << (lane % 32))
+            }
+        };
+        put(results, lane, result);
+    }
+    match output {
+        Output::Uniform(Uniform(index)) => put(values.uniforms, index.into(), total.unwrap_or(0)),
+        Output::Row(row) | Output::Masked(row) => copy_lanes(values.row(row), results, active),
+        Output::Test | Output::Discard => {}
+    }
+}

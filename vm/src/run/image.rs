@@ -1,0 +1,97 @@
+//! Images, exports, and the sizes of what is bound.
+
+use super::Binding;
+use super::machine::Machine;
+use crate::num::ONE;
+use crate::plan::{Row, Step};
+use crate::rows::lane::{from_unorm, to_unorm};
+use crate::rows::{Operand, lanes, put};
+use mugo_isa::{Format, Op};
+
+impl Binding<'_> {
+    /// The first word of the texel with this number, if the binding holds all of it.
+    #[inline(always)]
+    fn texel(&self, number: u32) -> Option<usize> {
+        let start = (number as usize).wrapping_mul(self.format.words());
+        (start < self.words.len().saturating_sub(self.format.words() - 1)).then_some(start)
+    }
+
+    /// The number of the texel in this column and row, if the image has one.
+    fn number(&self, x: u32, y: u32) -> Option<u32> {
+        let [width, height] = self.size;
+        (x < width && y < height).then(|| y * width + x)
+    }
+
+    pub(super) fn load(&self, x: u32, y: u32) -> [u32; 4] {
+        let mut texel = [0; 4];
+        if let Some(start) = self.number(x, y).and_then(|number| self.texel(number)) {
+            let first = self.words.get(start);
+            for (n, component) in texel.iter_mut().enumerate() {
+                *component = match self.format {
+                    Format::Rgba8 => from_unorm(first >> (8 * n), 0xff),
+                    Format::R32 => [first, 0, 0, ONE][n],
+                    _ => self.words.get(start + n),
+                };
+            }
+        }
+        texel
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn image(&mut self, op: Op, step: Step<'_>) {
+        let image = self.bindings.slot(step.number(0));
+        let [u, v, third] = self.operands(step, 1);
+        if op.data() > 0 {
+            let [y, z, w] = self.operands(step, 4);
+            return self.store(op, &image, [u, v], [third, y, z, w]);
+        }
+        for lane in lanes(self.job.wave.active) {
+            let results = match op {
+                Op::ImageLoad => image.load(u.get(lane), v.get(lane)),
+                #[cfg(feature = "sampler")]
+                Op::Sample => image.sample(third.get(0) as u8, [u.get(lane), v.get(lane)]),
+                Op::ImageSize => [image.size[0], image.size[1], 0, 0],
+                _ => [(image.words.len() as u32).wrapping_mul(4), 0, 0, 0],
+            };
+            for (n, &result) in (0..op.results() as u16).zip(&results) {
+                put(self.results(step, n), lane, result);
+            }
+        }
+    }
+
+    fn store(
+        &self,
+        op: Op,
+        image: &Binding<'_>,
+        [u, v]: [Operand<'_>; 2],
+        mut data: [Operand<'a>; 4],
+    ) {
+        let (threads, wave) = (&self.job.threads, &self.job.wave);
+        let (tile, [left, top, _]) = (threads.tile, threads.at);
+        let packed = self.values.row(Row::ACCUMULATOR);
+        if image.format == Format::Rgba8 {
+            // A component at a time, in a loop simple enough to vectorise.
+            for component in data.iter().rev() {
+                for (lane, word) in packed.iter().enumerate() {
+                    word.set(word.get() << 8 | to_unorm(component.get(lane), 0xff));
+                }
+            }
+            data[0] = Operand::row(packed);
+        }
+        for lane in lanes(wave.active & !wave.helpers) {
+            let number = match &threads.canvas {
+                Some(canvas) if op == Op::Export => {
+                    let [column, row] = canvas.place(lane);
+                    Some((top + row - tile.y) * tile.width + left + column - tile.x)
+                }
+                _ => image.number(u.get(lane), v.get(lane)),
+            };
+            if let Some(start) = number.and_then(|number| image.texel(number)) {
+                for (n, component) in data.iter().take(image.format.words()).enumerate() {
+                    image.words.set(start + n, component.get(lane));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Runs the steps of one wave.
+
+use super::schedule::Phase;
+use super::{Bindings, Job};
+use crate::plan::{Action, Input, Layout, Output, Plan, Row, Step, Trait, Uniform};
+use crate::rows::{self, Operand, Values, Word, lane};
+use crate::{Fault, arch};
+use core::cell::Cell;
+use mugo_isa::{Kind, Op, Slots};
+
+/// Why a wave's turn is over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    Time,
+    Barrier,
+    End,
+}
+
+/// A job with all that it has borrowed for one slice.
+pub(crate) struct Machine<'a> {
+    pub job: Job,
+    pub plan: Plan<'a>,
+    /// The cycles that are left of the slice.
+    pub budget: i32,
+    pub(super) bindings: &'a Bindings<'a>,
+    pub(super) layout: Layout,
+    arena: &'a [Word],
+    pub(super) gds: &'a [Word],
+    pub(super) lds: &'a [Word],
+    pub(super) prologue_scalars: &'a [Word],
+    // The current wave's frame.
+    pub(super) waiting: &'a [Word],
+    pub(super) stack: &'a [Word],
+    /// As many uniforms and rows as the plan states, or none.
+    pub values: Values<'a>,
+    pub(super) scratch: &'a [Word],
+}
+
+/// Cuts parts of these lengths from the start of `words`. Those that do not fit are empty.
+fn split<const N: usize>(mut words: &[Word], lengths: [u32; N]) -> [&[Word]; N] {
+    lengths.map(|length| words.split_off(..length as usize).unwrap_or_default())
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn new(
+        job: Job,
+        plan: Plan<'a>,
+        layout: Layout,
+        arena: &'a mut [u32],
+        bindings: &'a Bindings<'a>,
+    ) -> Self {
+        let arena = Cell::from_mut(arena).as_slice_of_cells();
+        let [gds, lds, prologue_scalars] = split(arena, layout.shared);
+        let mut machine = Self {
+            job,
+            plan,
+            budget: 0,
+            bindings,
+            layout,
+            arena,
+            gds,
+            lds,
+            prologue_scalars,
+            waiting: &[],
+            stack: &[],
+            values: Values::default(),
+            scratch: &[],
+        };
+        let in_wave = matches!(machine.job.phase, Phase::Wave(_));
+        let own_frame = in_wave && plan.has(Trait::Barriers);
+        machine.enter_frame(if own_frame {
+            machine.job.threads.wave
+        } else {
+            0
+        });
+        machine
+    }
+
+    pub(super) fn enter_current_frame(&mut self) {
+        if self.layout.frames > 1 {
+            self.enter_frame(self.job.threads.wave);
+        }
+    }
+
+    pub(super) fn enter_frame(&mut self, frame: u32) {
+        let frame = self
+            .arena
+            .get(self.layout.frame_start(frame)..)
+            .unwrap_or_default();
+        let [waiting, stack, uniforms, rows, scratch] = split(frame, self.layout.frame);
+        (self.waiting, self.stack, self.scratch) = (waiting, stack, scratch);
+        self.values = Values {
+            uniforms,
+            rows,
+            lanes: self.job.threads.lanes as usize,
+        };
+    }
+
+    /// Runs the wave until its turn is over.
+    pub(super) fn execute(&mut self) -> Result<Stop, Fault> {
+        if self.job.wave.is_finished() {
+            return Ok(Stop::End);
+        }
+        loop {
+            if self.job.tuned {
+                arch::run_tuned(self);
+            }
+            if self.budget <= 0 {
+                return Ok(Stop::Time);
+            }
+            let step = Step::at(self.plan.steps(), self.job.wave.pc).ok_or(Fault::Mismatch)?;
+            match step.action().ok_or(Fault::Mismatch)? {
+                Action::Flow(flow) => {
+                    if let Some(stop) = self.flow(flow, step)? {
+                        return Ok(stop);
+                    }
+                }
+                Action::Op(op) if op.kind() == Kind::Lane => self.portable(op, step),
+                Action::Op(op) => {
+                    self.job.wave.pc += step.len();
+                    self.charge(op.cost());
+                    match op.slots() {
+                        Slots::Memory if op.is_addressed() => self.addressed(op, step),
+                        Slots::Memory => self.image(op, step),
+                        _ => {
+                            let in_quads = self.job.threads.canvas.is_some_and(|c| !c.is_points);
+                            let (from, active) = (self.operands(step, 0), self.job.wave.active);
+                            rows::across_lanes(
+                                &self.values,
+                                op,
+                                step.output(),
+                                &from,
+                                active,
+                                in_quads,
+                            );
+                        }
+                    }
+                }
+            }
+            if self.budget <= 0 {
+                return Ok(Stop::Time);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn portable(&mut self, op: Op, step: Step<'a>) {
+        self.arithmetic(op, step);
+    }
+
+    /// Runs a step in which each lane reads only its own values. It is always inlined, so that a
+    /// caller can have it compiled for its own vector instructions.
+    #[inline(always)]
+    pub fn arithmetic(&mut self, mut op: Op, step: Step<'a>) {
+        let operand = |n| self.values.operand(step.input(n));
+        let mut from = if arch::HAS_VECTORS {
+            [
+                operand(0),
+                operand(1),
+                if op.sources() > 2 {
+                    operand(2)
+                } else {
+                    Operand::same(0)
+                },
+            ]
+        } else {
+            self.operands(step, 0)
+        };
+        let mut output = step.output();
+        self.job.wave.pc += step.len();
+        if arch::HAS_VECTORS
+            && (op, output) == (Op::Mul, Output::Row(Row::ACCUMULATOR))
+            && let Some((addition, addend)) = self.addition_to_accumulator()
+        {
+            (op, output, from[2]) = (Op::MulAdd, addition.output(), self.values.operand(addend));
+            self.job.wave.pc += addition.len();
+        }
+
+        let (values, active) = (self.values, self.job.wave.active);
+        let (row, spared) = match output {
+            Output::Row(row) => (row, false),
+            Output::Masked(row) => (
+                row,
+                active != u64::MAX.wrapping_shr(64 - values.lanes as u32),
+            ),
+            Output::Test | Output::Discard if !(from[0].is_same() && from[1].is_same()) => {
+                (Row::ACCUMULATOR, false)
+            }
+            _ => {
+                let result = lane::function(op)(from[0].get(0), from[1].get(0), from[2].get(0));
+                if let Output::Uniform(Uniform(index)) = output {
+                    rows::put(values.uniforms, index.into(), result);
+                }
+                self.job
+                    .wave
+                    .note(output, if result != 0 { active } else { 0 });
+                self.budget -= arch::STEP_CYCLES + arch::UNIT_CYCLES * i32::from(op.cost());
+                return;
+            }
+        };
+        let to = values.row(row);
+        values.compute(op, to, &from, active, spared);
+        if matches!(output, Output::Test | Output::Discard) {
+            self.job.wave.note(output, values.nonzero(to, active));
+        }
+        self.charge(op.cost());
+    }
+
+    /// The next step and its other input, if it adds to the accumulator: the two make one pass.
+    #[inline(always)]
+    fn addition_to_accumulator(&self) -> Option<(Step<'a>, Input)> {
+        const ACCUMULATOR: Input = Input::Row(Row::ACCUMULATOR);
+        let next = Step::at(self.plan.steps(), self.job.wave.pc)?;
+        match (next.action()?, next.input(0), next.input(1)) {
+            (Action::Op(Op::Add), ACCUMULATOR, other)
+            | (Action::Op(Op::Add), other, ACCUMULATOR) => Some((next, other)),
+            _ => None,
+        }
+    }
+
+    /// Three of a step's inputs. Those that it does not have are whatever its words hold.
+    #[inline(never)]
+    pub(super) fn operands(&self, step: Step<'_>, first: usize) -> [Operand<'a>; 3] {
+        let mut operands = [Operand::same(0); 3];
+        for (n, operand) in (first..).zip(&mut operands) {
+            *operand = self.values.operand(step.input(n));
+        }
+        operands
+    }
+
+    /// Takes the time of a step from the slice, given its cost for each lane.
+    #[inline(always)]
+    pub(super) fn charge(&mut self, cost: u8) {
+        let lane = arch::LANE_CYCLES + arch::UNIT_CYCLES * i32::from(cost);
+        self.budget -= arch::STEP_CYCLES + lane * self.values.lanes as i32;
+    }
+}

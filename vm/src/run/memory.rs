@@ -1,0 +1,129 @@
+//! Loads, stores and atomics.
+
+use super::bindings::Words;
+use super::machine::Machine;
+use crate::plan::{Output, Reach, Row, Step};
+use crate::rows::{Word, lane::apply, lanes, put};
+use mugo_isa::{Kind, Op};
+
+/// Memory as the lanes of a wave see it.
+struct Memory<'a> {
+    words: Words<'a>,
+    /// Words for each address: the lanes of a wave if each has its own, or else 1.
+    pitch: usize,
+    /// The addresses that it has, in words.
+    length: usize,
+}
+
+impl Memory<'_> {
+    /// Where a lane's word at this byte address is. Out of bounds, that is beyond any slice.
+    #[inline(always)]
+    fn index(&self, address: i64, lane: usize) -> usize {
+        match usize::try_from(address >> 2) {
+            Ok(word) if word < self.length && self.pitch == 1 => word,
+            Ok(word) if word < self.length => word * self.pitch + lane,
+            _ => usize::MAX,
+        }
+    }
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn addressed(&mut self, op: Op, step: Step<'_>) {
+        let reach = Reach(step.number(0));
+        let ([index, stride, offset], [x, y, _]) = (self.operands(step, 1), self.operands(step, 4));
+        let memory = self.memory(reach, y.get(0));
+        let stride = stride.get(0) as u16;
+        let offset = i64::from(offset.get(0)) + 4 * i64::from(reach.word());
+        let address = |lane| i64::from(index.get(lane) as i32) * i64::from(stride) + offset;
+
+        let wave = &self.job.wave;
+        let writers = if memory.pitch == 1 {
+            wave.active & !wave.helpers
+        } else {
+            wave.active
+        };
+        let results = self.results(step, 0);
+        match op {
+            Op::Load => lanes(wave.active).for_each(|lane| {
+                put(
+                    results,
+                    lane,
+                    memory.words.get(memory.index(address(lane), lane)),
+                );
+            }),
+            Op::Store => lanes(writers).for_each(|lane| {
+                memory
+                    .words
+                    .set(memory.index(address(lane), lane), x.get(lane));
+            }),
+            _ => lanes(wave.active).for_each(|lane| {
+                let address = address(lane);
+                let index = memory.index(address, lane);
+                let old = memory.words.get(index);
+                let (result, new) = change(op, old, address as u32, x.get(lane), y.get(lane));
+                if writers >> lane & 1 == 1 {
+                    memory.words.set(index, new);
+                }
+                put(results, lane, result);
+            }),
+        }
+    }
+
+    /// The row of a step's result number `n`.
+    pub(super) fn results(&self, step: Step<'_>, n: u16) -> &'a [Word] {
+        match step.output() {
+            Output::Row(row) | Output::Masked(row) => self.values.row(Row(row.0 + n)),
+            _ => &[],
+        }
+    }
+
+    fn memory(&self, reach: Reach, range: u32) -> Memory<'a> {
+        let lanes = self.values.lanes;
+        let (words, pitch) = match reach.space() {
+            Reach::TABLE => (Words::Read(self.plan.table), 1),
+            Reach::LDS => (Words::Write(self.lds), 1),
+            Reach::GDS => (Words::Write(self.gds), 1),
+            Reach::SCRATCH => (Words::Write(self.scratch), lanes),
+            Reach::REGISTERS => {
+                let (start, rows) = (usize::from(range as u16) * lanes, (range >> 16) as usize);
+                (
+                    Words::Write(
+                        self.values
+                            .rows
+                            .get(start..start + rows * lanes)
+                            .unwrap_or_default(),
+                    ),
+                    lanes,
+                )
+            }
+            binding => (self.bindings.slot(binding.into()).words, 1),
+        };
+        Memory {
+            words,
+            pitch,
+            length: words.len() >> (pitch.trailing_zeros() % 8),
+        }
+    }
+}
+
+/// The result of an operation on part of a word, or of an atomic, and the word that it leaves.
+fn change(op: Op, old: u32, address: u32, x: u32, y: u32) -> (u32, u32) {
+    let (byte, half) = (address % 4 * 8, address % 4 / 2 * 16);
+    let with = |mask: u32, shift: u32| old & !(mask << shift) | (x & mask) << shift;
+    let new = match op {
+        Op::LoadU8 => return (((old >> byte) as u8).into(), old),
+        Op::LoadI8 => return ((old >> byte) as i8 as u32, old),
+        Op::LoadU16 => return (((old >> half) as u16).into(), old),
+        Op::LoadI16 => return ((old >> half) as i16 as u32, old),
+        Op::Store8 => with(0xff, byte),
+        Op::Store16 => with(0xffff, half),
+        Op::CompareExchange if old == x => y,
+        Op::CompareExchange => old,
+        Op::Increment if old >= x => 0,
+        Op::Increment => old + 1,
+        Op::Decrement if old != 0 && old <= x => old - 1,
+        _ if let Kind::Atomic(combine) = op.kind() => apply(combine, old, x),
+        _ => x,
+    };
+    (old, new)
+}

@@ -1,0 +1,191 @@
+//! Which threads the current wave holds, and which come next.
+
+use super::{Canvas, Tile};
+use crate::plan::{Field, Plan, Trait};
+use crate::rows::{Word, fill};
+use mugo_isa::Id;
+
+#[derive(Clone, Debug)]
+pub(super) struct Threads {
+    pub lanes: u32,
+    /// The dispatch in groups, or the picture in pixels.
+    pub extent: [u32; 3],
+    /// The wave's first group, or its block's top left pixel.
+    pub at: [u32; 3],
+    /// The wave's number in its group.
+    pub wave: u32,
+    /// The size of a group, and its threads.
+    group: [u32; 3],
+    group_threads: u32,
+    groups_per_wave: u32,
+    /// Of a draw.
+    pub canvas: Option<Canvas>,
+    pub tile: Tile,
+}
+
+/// Counts on, x fastest, and says whether there is such a group.
+fn next_group(at: &mut [u32; 3], extent: &[u32; 3]) -> bool {
+    for (place, &end) in at.iter_mut().zip(extent) {
+        *place += 1;
+        if *place < end {
+            return true;
+        }
+        *place = 0;
+    }
+    false
+}
+
+impl Threads {
+    pub fn groups(plan: &Plan<'_>, extent: [u32; 3]) -> Self {
+        let (lanes, group_threads) = (plan.get(Field::Lanes), plan.group_threads().max(1));
+        Self {
+            lanes,
+            extent,
+            at: [0; 3],
+            wave: 0,
+            group: plan.group(),
+            group_threads,
+            groups_per_wave: if plan.has(Trait::SharesWaves) {
+                (lanes / group_threads).max(1)
+            } else {
+                1
+            },
+            canvas: None,
+            tile: Tile::default(),
+        }
+    }
+
+    pub fn pixels(canvas: Canvas, lanes: u32) -> Self {
+        let tile = canvas.first_tile(lanes);
+        Self {
+            lanes,
+            extent: [canvas.width, canvas.height, 1],
+            at: [tile.x, tile.y, 0],
+            wave: 0,
+            group: [1; 3],
+            group_threads: 1,
+            groups_per_wave: 1,
+            canvas: Some(canvas),
+            tile,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.extent.contains(&0) || self.canvas.is_some_and(|canvas| canvas.pixels() == 0)
+    }
+
+    pub fn is_first(&self) -> bool {
+        self.at[0] | self.at[1] | self.at[2] | self.wave == 0
+    }
+
+    /// Turns to the group's next wave, or else back to its first.
+    pub fn next_wave(&mut self) -> bool {
+        let more = (self.wave + 1) * self.lanes < self.group_threads;
+        self.wave = if more { self.wave + 1 } else { 0 };
+        more
+    }
+
+    /// Turns to the next group of the dispatch or block of the tile, if there is one.
+    pub fn next_group(&mut self) -> bool {
+        let Some(canvas) = &self.canvas else {
+            return (0..self.groups_per_wave).all(|_| next_group(&mut self.at, &self.extent));
+        };
+        let ([width, height], [x, y, _], tile) =
+            (canvas.block(self.lanes), &mut self.at, self.tile);
+        *x += width;
+        if *x >= tile.x + tile.width {
+            (*x, *y) = (tile.x, *y + height);
+        }
+        *y < tile.y + tile.height
+    }
+
+    pub fn tile_after(&self) -> Option<Tile> {
+        self.canvas?.tile_after(self.tile, self.lanes)
+    }
+
+    pub fn start_tile(&mut self, tile: Tile) {
+        (self.tile, self.at) = (tile, [tile.x, tile.y, 0]);
+    }
+
+    /// The lanes that have a thread.
+    pub fn present(&self) -> u64 {
+        let mut count = self.lanes;
+        if let Some(canvas) = &self.canvas {
+            let columns = self.tile.x + self.tile.width - self.at[0];
+            let rows = self.tile.y + self.tile.height - self.at[1];
+            let inside = |lane: usize| {
+                let [column, row] = canvas.place(lane);
+                column < columns && row < rows
+            };
+            // The last lane is the block's bottom right.
+            if !inside(count as usize - 1) {
+                return (0..count as usize)
+                    .rfold(0, |mask, lane| mask << 1 | u64::from(inside(lane)));
+            }
+        } else {
+            let mut at = self.at;
+            let more = (1..self.groups_per_wave).take_while(|_| next_group(&mut at, &self.extent));
+            let threads = (1 + more.count() as u32) * self.group_threads;
+            count = count.min(threads - self.wave * self.lanes);
+        }
+        u64::MAX.wrapping_shr(64 - count)
+    }
+
+    /// Writes an id for every lane.
+    pub fn write_id(&self, id: Id, row: &[Word]) {
+        match (id, &self.canvas) {
+            (Id::Lane, _) => count(row, 0, 0, 1, u32::MAX),
+            (Id::Global(axis), Some(canvas)) => {
+                let origin = self.at[axis as usize];
+                for (lane, word) in row.iter().enumerate() {
+                    word.set(origin + canvas.place(lane).get(axis as usize).unwrap_or(&0));
+                }
+            }
+            _ => {
+                let mut at = self.at;
+                let shared = self.groups_per_wave > 1;
+                let length = if shared {
+                    self.group_threads
+                } else {
+                    self.lanes
+                };
+                for group in row.chunks(length.max(1) as usize) {
+                    self.write_id_in_group(id, at, group);
+                    next_group(&mut at, &self.extent);
+                }
+            }
+        }
+    }
+
+    fn write_id_in_group(&self, id: Id, at: [u32; 3], row: &[Word]) {
+        let first = self.wave * self.lanes;
+        match id {
+            Id::Local(axis) | Id::Global(axis) => {
+                let (axis, [x, y, _]) = (axis as usize, self.group);
+                let size = self.group[axis];
+                let base = if matches!(id, Id::Global(_)) {
+                    at[axis] * size
+                } else {
+                    0
+                };
+                count(row, base, first, [1, x, x * y][axis], size);
+            }
+            Id::LocalIndex => count(row, 0, first, 1, u32::MAX),
+            Id::Group(axis) => fill(row, at[axis as usize]),
+            _ => fill(row, self.wave),
+        }
+    }
+}
+
+/// Writes `base + index / period % size` for the indices from `first` up, with no division for each.
+fn count(row: &[Word], base: u32, first: u32, period: u32, size: u32) {
+    let (period, size) = (period.max(1), size.max(1));
+    let (mut digit, mut left) = (first / period % size, period - first % period);
+    for word in row {
+        word.set(base + digit);
+        left -= 1;
+        if left == 0 {
+            (digit, left) = (if digit + 1 == size { 0 } else { digit + 1 }, period);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Checks that control flow nests, that no function recurs, and how deep the stack gets.
+
+use super::{Cause, require, within};
+use crate::Limit;
+use mugo_isa::{Control, limits};
+
+/// Which part of the code an instruction is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Routine {
+    Prologue,
+    Main,
+    Function(u16),
+}
+
+impl Routine {
+    pub fn next(self) -> Self {
+        match self {
+            Self::Prologue => Self::Main,
+            Self::Main => Self::Function(0),
+            Self::Function(number) => Self::Function(number.saturating_add(1)),
+        }
+    }
+}
+
+pub(super) struct Nesting {
+    routine: Routine,
+    depth: u8,
+    /// A bit for each open construct, the innermost lowest: is it a loop?
+    loops: u32,
+    /// Likewise: is it an `if` that has had no `else`?
+    before_else: u32,
+    /// How deep the stack can be when each function starts. Callers come first, so it is known by
+    /// the time that the function is reached.
+    entry_depth: [u8; limits::FUNCTIONS],
+    highest_called: Option<u8>,
+    deepest: u8,
+}
+
+impl Nesting {
+    pub fn new() -> Self {
+        Self {
+            routine: Routine::Prologue,
+            depth: 0,
+            loops: 0,
+            before_else: 0,
+            entry_depth: [0; limits::FUNCTIONS],
+            highest_called: None,
+            deepest: 0,
+        }
+    }
+
+    pub fn routine(&self) -> Routine {
+        self.routine
+    }
+
+    /// The constructs that are open in this routine.
+    pub fn depth(&self) -> u8 {
+        self.depth
+    }
+
+    pub fn step(&mut self, control: Control) -> Result<(), Cause> {
+        let nested = |holds| require(holds, Cause::Nesting(control));
+        match control {
+            Control::If | Control::Loop => {
+                self.push()?;
+                self.depth += 1;
+                self.loops = self.loops << 1 | u32::from(control == Control::Loop);
+                self.before_else = self.before_else << 1 | u32::from(control == Control::If);
+            }
+            Control::Else => {
+                nested(self.before_else & 1 == 1)?;
+                self.before_else &= !1;
+            }
+            Control::EndIf | Control::EndLoop => {
+                nested(self.depth > 0 && (self.loops & 1 == 1) == (control == Control::EndLoop))?;
+                self.depth -= 1;
+                self.loops >>= 1;
+                self.before_else >>= 1;
+            }
+            Control::Break | Control::BreakUnless | Control::Continue | Control::ContinueUnless => {
+                nested(self.loops != 0)?;
+            }
+            Control::Call(function) => {
+                let backward = matches!(self.routine, Routine::Function(n) if n >= function.into());
+                require(!backward, Cause::Call(function))?;
+                let depth = self.push()?;
+                let entry = &mut self.entry_depth[usize::from(function)];
+                *entry = depth.max(*entry);
+                self.highest_called = self.highest_called.max(Some(function));
+            }
+            Control::End => {
+                nested(self.depth == 0)?;
+                if let Routine::Function(number) = self.routine {
+                    within(Limit::Functions, u32::from(number) + 1)?;
+                }
+                self.routine = self.routine.next();
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The number of functions and the deepest stack, once the last routine has ended.
+    pub fn finish(&self) -> Result<(u16, u8), Cause> {
+        let Routine::Function(functions) = self.routine else {
+            return Err(Cause::Unfinished);
+        };
+        match self.highest_called {
+            Some(called) if u16::from(called) >= functions => Err(Cause::Call(called)),
+            _ => Ok((functions, self.deepest)),
+        }
+    }
+
+    /// The depth of the stack with one more entry.
+    fn push(&mut self) -> Result<u8, Cause> {
+        let entry = match self.routine {
+            Routine::Function(number) => self.entry_depth.get(usize::from(number)).copied(),
+            _ => None,
+        };
+        let depth = entry.unwrap_or(0) + self.depth + 1;
+        within(Limit::ControlDepth, depth.into())?;
+        self.deepest = self.deepest.max(depth);
+        Ok(depth)
+    }
+}

@@ -1,0 +1,120 @@
+//! Works out, in one pass, which channels need a row, a start value, or masked writes.
+//!
+//! Each answer may err on the safe side, and costs only time or memory when it does.
+
+use mugo_isa::{Channel, ChannelSet, Control, Dest};
+
+/// What the loader needs to know about the lanes' registers.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Registers {
+    /// The channels that have a row. One that only holds local values has none.
+    pub rows: ChannelSet,
+    /// Those that may be read before they are written, so that each wave must start them afresh.
+    pub started: ChannelSet,
+    /// Those whose value a waiting lane may still need. The others can be written in all lanes at
+    /// once, in the main routine's outermost constructs.
+    pub outlive: ChannelSet,
+}
+
+#[derive(Default)]
+pub(super) struct RegisterScan {
+    pub registers: Registers,
+    /// Written in every lane by now.
+    defined: ChannelSet,
+    /// Holding a local value.
+    local: ChannelSet,
+    /// Written in the current arm of an outermost construct.
+    in_arm: ChannelSet,
+    /// Written in an arm that has ended, which other lanes may have waited for.
+    in_ended_arm: ChannelSet,
+    /// Lanes wait for the top of the current outermost construct, not only for its end.
+    continues: bool,
+    /// The last range of indexed registers, since a run of accesses repeats it.
+    range: (u8, u8),
+}
+
+impl RegisterScan {
+    pub fn read(&mut self, channel: Channel) {
+        if !self.local.contains(channel) {
+            self.read_row(channel);
+        }
+    }
+
+    /// A write under a predicate keeps the old value in some lanes, which is a read of it.
+    pub fn may_keep(&mut self, dest: Dest) {
+        match dest {
+            Dest::Local(channel) => self.read(channel),
+            Dest::Register(channel) => self.read_row(channel),
+            _ => {}
+        }
+    }
+
+    fn read_row(&mut self, channel: Channel) {
+        self.registers.rows.insert(channel);
+        if !self.defined.contains(channel) {
+            self.registers.started.insert(channel);
+        }
+        if self.in_ended_arm.contains(channel) {
+            self.registers.outlive.insert(channel);
+        }
+    }
+
+    /// `everywhere` says that every lane of the wave makes this write.
+    pub fn write(&mut self, dest: Dest, everywhere: bool) {
+        match dest {
+            Dest::Local(channel) => self.local.insert(channel),
+            Dest::Register(channel) => {
+                self.registers.rows.insert(channel);
+                if everywhere {
+                    &mut self.defined
+                } else {
+                    &mut self.in_arm
+                }
+                .insert(channel);
+            }
+            _ => {}
+        }
+    }
+
+    /// Any channel of these registers may be read, at any time.
+    pub fn index(&mut self, first: u8, count: u8) {
+        if core::mem::replace(&mut self.range, (first, count)) == (first, count) {
+            return;
+        }
+        let start = 4 * usize::from(first);
+        for channel in (start..start + 4 * usize::from(count)).filter_map(Channel::from_index) {
+            self.keep(channel);
+        }
+    }
+
+    pub fn end_clause(&mut self) {
+        self.local = ChannelSet::new();
+    }
+
+    /// Follows the main routine's control flow. `depth` is the one after the instruction.
+    pub fn control(&mut self, control: Control, depth: u8) {
+        match (control, depth) {
+            (Control::Continue | Control::ContinueUnless, _) => self.continues = true,
+            (Control::Else, 1) | (Control::EndIf | Control::EndLoop, 0) => {
+                let arm = core::mem::take(&mut self.in_arm);
+                self.in_ended_arm.insert_all(&arm);
+                if core::mem::take(&mut self.continues) {
+                    self.registers.outlive.insert_all(&arm);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn end_main(&mut self, live_out: &ChannelSet) {
+        live_out.iter().for_each(|channel| self.keep(channel));
+        // The functions follow, and may be called before anything is defined.
+        self.defined = ChannelSet::new();
+        self.range = (0, 0);
+    }
+
+    fn keep(&mut self, channel: Channel) {
+        self.read_row(channel);
+        self.registers.outlive.insert(channel);
+    }
+}
