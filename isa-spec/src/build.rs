@@ -139,7 +139,7 @@ impl Program {
         write_file(core::slice::from_ref(self))
     }
 
-    fn write(&self, out: &mut Vec<u8>) -> Result<(), WriteError> {
+    pub(crate) fn write(&self, out: &mut Vec<u8>) -> Result<(), WriteError> {
         let (mut header, mut bindings, mut uniforms, mut code) = Default::default();
         self.header.encode(&mut header);
         header.extend(self.name.bytes());
@@ -218,6 +218,11 @@ pub fn write_file(programs: &[Program]) -> Result<Vec<u8>, WriteError> {
     programs
         .iter()
         .try_for_each(|program| program.write(&mut sections))?;
+    seal(sections)
+}
+
+/// A file that holds these sections.
+pub(crate) fn seal(sections: Vec<u8>) -> Result<Vec<u8>, WriteError> {
     let bytes = file::PREAMBLE_BYTES + sections.len();
     if bytes > limits::FILE_BYTES {
         return Err(WriteError::TooLarge { bytes });

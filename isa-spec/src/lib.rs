@@ -12,7 +12,7 @@
 //!   the verifier, the test generators and the manual all read.
 //!
 //! Reading needs neither `std` nor `alloc`. Feature `alloc` adds programs that can be edited and
-//! written, in `build`.
+//! written, in `build`. Feature `text` adds the assembler and the disassembler, in `text`.
 
 #![no_std]
 
@@ -36,6 +36,8 @@ mod operand;
 mod register;
 mod rules;
 mod table;
+#[cfg(feature = "text")]
+pub mod text;
 
 pub use access::{Access, Filter, Sampler, Select, Space, Wrap};
 pub use alu::{AluOp, Bundle, Dest, Scale, Slot, When};

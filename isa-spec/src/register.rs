@@ -158,6 +158,13 @@ impl ChannelSet {
         }
     }
 
+    /// Takes a channel out.
+    pub fn remove(&mut self, channel: Channel) {
+        if let Some(byte) = self.0.get_mut(channel.index() / 8) {
+            *byte &= !(1 << (channel.index() % 8));
+        }
+    }
+
     /// Whether the channel is in the set.
     pub fn contains(&self, channel: Channel) -> bool {
         let byte = self.0.get(channel.index() / 8);
@@ -166,7 +173,10 @@ impl ChannelSet {
 
     /// Adds every channel of another set.
     pub fn insert_all(&mut self, other: &Self) {
-        self.0.iter_mut().zip(&other.0).for_each(|(byte, other)| *byte |= other);
+        self.0
+            .iter_mut()
+            .zip(&other.0)
+            .for_each(|(byte, other)| *byte |= other);
     }
 
     /// How many of its channels come before this one.
