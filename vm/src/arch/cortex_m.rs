@@ -16,6 +16,7 @@ macro_rules! engine {
         global_asm!(
             include_str!("cortex_m.s"),
             $(concat!("entries ", stringify!($kernel)),)+
+            ".size mugo_vm_engine, . - mugo_vm_engine",
             ".popsection",
             options(raw),
         );
