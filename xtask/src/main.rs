@@ -3,6 +3,8 @@
 //! Nothing here links against mugo itself, so a task starts at once and still works while the rest
 //! of the workspace does not compile.
 
+mod dist;
+mod figures;
 mod firmware;
 mod setup;
 mod shell;
@@ -15,7 +17,12 @@ use anyhow::{Context, Result};
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
+  demo             render a shader on the PC and on two emulated boards, and compare
   test             check formatting and lints, build the firmware, run every test
+  dist             put mugo and all that it needs into target/dist/
+  bench            measure cycles against native Rust
+  size             measure flash and RAM
+  release-check    try the dist folder elsewhere, package the crates, run the long tests
   setup            install the cross targets, QEMU and the cycle plugin
   firmware         build the board images into target/firmware/
   with -- COMMAND  run a command with QEMU on PATH and fresh images in MUGO_FIRMWARE";
@@ -26,7 +33,15 @@ fn main() -> ExitCode {
     let outcome = match arguments[..] {
         ["test"] => test::run(),
         ["setup"] => setup::run().map(drop),
-        ["firmware"] => setup::run().and_then(|tools| firmware::build(&tools).map(drop)),
+        ["demo"] => dist::demo(),
+        ["dist"] => dist::build().map(drop),
+        ["bench"] => figures::bench(),
+        ["size"] => figures::size(),
+        ["release-check"] => dist::release_check(),
+        ["firmware"] => firmware::build().map(drop),
+        ["emulate", emulator, ref machine @ .., image] => {
+            firmware::emulate(emulator, machine, image)
+        }
         ["with", "--", program, ref rest @ ..] => with(program, rest),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

@@ -1,6 +1,5 @@
 //! Running programs and handling files, with errors that name the command or the path.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -79,13 +78,6 @@ pub fn on_path(program: &str) -> bool {
     let file = format!("{program}{}", env::consts::EXE_SUFFIX);
     env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .any(|folder| folder.join(&file).is_file())
-}
-
-/// `PATH` with a folder put in front.
-pub fn path_with(folder: Option<&Path>) -> Result<OsString> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let folders = folder.map(Path::to_owned).into_iter();
-    Ok(env::join_paths(folders.chain(env::split_paths(&path)))?)
 }
 
 /// Makes a folder, emptying it if it exists.

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::firmware::{self, TARGETS};
+use crate::firmware::{self, BOARDS, CORTEX_M4F, RV32, TARGETS, cargo_in};
 use crate::setup::{self, plugin};
 use crate::shell::{Run, announce, cargo};
 
@@ -13,6 +13,7 @@ pub fn run() -> Result<()> {
 
     announce("checking formatting");
     cargo("fmt --all --check").run()?;
+    cargo_in("", "fmt --all --check").run()?;
 
     announce("linting the cycle plugin");
     plugin::lint()?;
@@ -31,6 +32,20 @@ pub fn run() -> Result<()> {
             )))?;
         }
     }
+
+    announce("linting the firmware");
+    // The crates that boards share are members of their workspace, so clippy covers them too.
+    for (board, _) in BOARDS {
+        deny_warnings(cargo_in(board, "clippy --locked --release"))?;
+    }
+    deny_warnings(cargo_in(
+        "probes",
+        &format!("clippy --locked --release --target {CORTEX_M4F}"),
+    ))?;
+    deny_warnings(cargo_in(
+        "probes",
+        &format!("clippy --locked --release --target {RV32} --bin twins"),
+    ))?;
 
     let environment = firmware::environment()?;
     announce("running the tests");

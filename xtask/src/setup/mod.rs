@@ -5,6 +5,7 @@ mod debian;
 pub mod plugin;
 mod targets;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -21,6 +22,15 @@ pub struct Tools {
     pub qemu: Option<PathBuf>,
     /// The cycle plugin, compiled.
     pub plugin: PathBuf,
+}
+
+impl Tools {
+    /// A value for `PATH` that finds the emulators.
+    pub fn path(&self) -> Result<OsString> {
+        let ours = self.qemu.iter().map(|folder| folder.join("bin"));
+        let path = env::var_os("PATH").unwrap_or_default();
+        Ok(env::join_paths(ours.chain(env::split_paths(&path)))?)
+    }
 }
 
 /// Makes sure of the cross targets, QEMU and the cycle plugin. Silent when all are there.

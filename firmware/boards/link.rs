@@ -1,0 +1,12 @@
+//! The build script of every board: links it by the `memory.x` in its folder.
+
+fn main() {
+    let board = env!("CARGO_MANIFEST_DIR");
+    for scripts in [board, concat!(env!("CARGO_MANIFEST_DIR"), "/../support")] {
+        println!("cargo::rustc-link-search={scripts}");
+        println!("cargo::rerun-if-changed={scripts}");
+    }
+    for argument in ["-Tlink.x", "-Tdefmt.x", "--build-id=sha1"] {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+}

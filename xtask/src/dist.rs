@@ -1,0 +1,147 @@
+//! `cargo xtask dist`, and the tasks that use what it builds: `demo` and `release-check`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Result, ensure};
+
+use crate::firmware::{self, BOARDS};
+use crate::shell::{Run, announce, cargo, copy, fresh_dir, list_dir, read_file, root, target_dir};
+
+const SHADER: &str = "shaders/plasma.vliw";
+
+/// The crates that go to a registry.
+const PUBLISHED: [&str; 6] = [
+    "mugo-isa",
+    "mugo-vm",
+    "mugo-link",
+    "mugo-kernel",
+    "mugo-host",
+    "mugo",
+];
+
+fn mugo_in(folder: &Path) -> PathBuf {
+    folder
+        .join("mugo")
+        .with_extension(env::consts::EXE_EXTENSION)
+}
+
+/// Fills `target/dist/`, and returns it.
+pub fn build() -> Result<PathBuf> {
+    let firmware = firmware::build()?;
+    announce("building mugo");
+    cargo("build --release -p mugo").run()?;
+
+    let folder = target_dir().join("dist");
+    fresh_dir(&folder)?;
+    let mut files = list_dir(&firmware)?;
+    files.push(mugo_in(&target_dir().join("release")));
+    files.extend(["LICENSE-APACHE", "LICENSE-MIT", "shaders"].map(|name| root().join(name)));
+    for file in files {
+        copy(&file, &folder.join(file.file_name().unwrap_or_default()))?;
+    }
+    announce(format_args!("{} is ready", mugo_in(&folder).display()));
+    Ok(folder)
+}
+
+/// `mugo render` of the plasma, all from a dist folder.
+fn render(dist: &Path, size: &str) -> Command {
+    let mut command = Command::new(mugo_in(dist));
+    command
+        .arg("render")
+        .arg(dist.join(SHADER))
+        .args(["--time", "1.25", "--size", size]);
+    command.env_remove("MUGO_FIRMWARE");
+    command
+}
+
+/// Has `command` render on a target into `folder`. Returns the PNG's path.
+fn save(mut command: Command, target: &str, folder: &Path) -> Result<PathBuf> {
+    let path = folder
+        .join(target.trim_start_matches("qemu:"))
+        .with_extension("png");
+    command.args(["--on", target, "-o"]).arg(&path).run()?;
+    Ok(path)
+}
+
+fn ensure_same(expected: &Path, found: &Path) -> Result<()> {
+    ensure!(
+        read_file(expected)? == read_file(found)?,
+        "{} differs from {}",
+        found.display(),
+        expected.display()
+    );
+    Ok(())
+}
+
+/// Shows a shader, and that three processors compute the same picture from it.
+pub fn demo() -> Result<()> {
+    const SIZE: &str = "256x160";
+    let dist = build()?;
+    let folder = target_dir().join("demo");
+    fresh_dir(&folder)?;
+
+    announce(format_args!("{SHADER} on the PC"));
+    render(&dist, "64x40").run()?;
+    let expected = save(render(&dist, SIZE), "host", &folder)?;
+    for (core, target) in [
+        ("Cortex-M4F", "qemu:mps2-an386"),
+        ("RV32", "qemu:riscv32-virt"),
+    ] {
+        announce(format_args!(
+            "{SHADER} in firmware on an emulated {core} ({target})"
+        ));
+        ensure_same(&expected, &save(render(&dist, SIZE), target, &folder)?)?;
+    }
+    println!("The PC, the Cortex-M4F and RV32 gave the same bytes for all {SIZE} pixels.");
+    println!("Saved {}", expected.display());
+    Ok(())
+}
+
+/// The checks that are too slow for every commit.
+pub fn release_check() -> Result<()> {
+    let dist = build()?;
+    announce("running a copy of the dist folder from elsewhere, with an empty environment");
+    // A space and a comma are what break a launcher script and QEMU's options.
+    let elsewhere = env::temp_dir().join(format!("mugo check,{}", std::process::id()));
+    fresh_dir(&elsewhere)?;
+    let outcome = check_copy(&dist, &elsewhere);
+    fs::remove_dir_all(&elsewhere)?;
+    outcome?;
+
+    announce("packaging the crates");
+    let packages = PUBLISHED.into_iter().flat_map(|name| ["-p", name]);
+    cargo("package --locked --allow-dirty")
+        .args(packages)
+        .run()?;
+
+    let environment = firmware::environment()?;
+    announce("running the long tests");
+    cargo("test --locked --release -p mugo-host-tests -- --ignored")
+        .envs(environment)
+        .run()
+}
+
+fn check_copy(original: &Path, elsewhere: &Path) -> Result<()> {
+    let dist = elsewhere.join("dist");
+    copy(original, &dist)?;
+    let command = || {
+        let mut command = render(&dist, "48x32");
+        command.current_dir(elsewhere).env_clear();
+        if !dist.join("qemu").exists() {
+            command.env("PATH", env::var_os("PATH").unwrap_or_default());
+        }
+        command
+    };
+    let expected = save(command(), "host", elsewhere)?;
+    for (board, _) in BOARDS {
+        let mut command = command();
+        command.arg("--cycles");
+        ensure_same(
+            &expected,
+            &save(command, &format!("qemu:{board}"), elsewhere)?,
+        )?;
+    }
+    Ok(())
+}
