@@ -1,6 +1,48 @@
 //! Runs mugo programs from a PC: on its own cores, in QEMU or on a board.
+//!
+//! From a file to a result:
+//!
+//! 1. A [`Shader`] is a listing or a program file that has been read and verified.
+//! 2. A [`Setup`] gathers its uniforms, buffers and images by name, and makes a [`Work`]: one run,
+//!    in the same terms for every target.
+//! 3. A [`Device`] runs works, on the [`pc`] or on a [`board`], and gives an [`Outcome`] for each.
+//! 4. An [`Output`] finds bytes or a [`Picture`] in that, for [`files`] or for a terminal.
+//!
+//! ```
+//! use mugo_host::{BuildOptions, Frame, Setup, Shader, pc};
+//!
+//! let listing = "00 EXP_DONE: PIX0, R0.1001";
+//! let shader = Shader::assemble("red.vliw".as_ref(), listing, &BuildOptions::default())?;
+//! let mut setup = Setup::new(&shader);
+//! let colour = setup.read_colour()?;
+//! let work = setup.draw(&Frame::new(2, 1))?;
+//! let picture = colour.picture(&work, &pc::run(&work)?)?;
+//! assert_eq!(picture.bytes(), [255, 0, 0, 255, 255, 0, 0, 255]);
+//! # Ok::<(), mugo_host::Error>(())
+//! ```
 
 pub mod board;
+mod device;
+mod diagnostic;
+mod error;
+pub mod files;
+mod film;
+mod limit;
+pub mod pc;
+mod picture;
+mod preview;
+mod setup;
+mod shader;
+mod value;
 mod work;
 
+pub use device::{Device, Target};
+pub use diagnostic::{Diagnostic, printable};
+pub use error::Error;
+pub use film::FileFormat;
+pub use picture::Picture;
+pub use preview::Ink;
+pub use setup::{Frame, Output, Setup};
+pub use shader::{BuildOptions, Shader, disassemble};
+pub use value::{ParseError, Place, Value};
 pub use work::{Contents, Launch, Memory, Outcome, Shape, Slot, Work};

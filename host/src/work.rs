@@ -1,6 +1,7 @@
 //! One run of a program and its results, in the same terms for every target.
 
-use mugo_isa::{Channel, Format};
+use crate::{Error, limit};
+use mugo_isa::{BindingKind, Channel, Format, Program};
 
 /// Everything that one run needs. Running it leaves it as it is, so it can be run again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +33,53 @@ impl Work {
             probes: Vec::new(),
             fuel: None,
         }
+    }
+
+    /// The shape of one of its slots, if that holds texels.
+    pub(crate) fn shape(&self, slot: &Slot) -> Option<Shape> {
+        match (slot, self.launch) {
+            (Slot::Memory(memory), _) => memory.image,
+            (&Slot::Picture(format), Launch::Draw { width, height }) => Some(Shape {
+                width,
+                height,
+                format,
+            }),
+            _ => None,
+        }
+    }
+
+    /// Refuses what is too large or does not fit together, in the same words for every target.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        match self.launch {
+            Launch::Dispatch(groups) => limit::check_groups(groups)?,
+            Launch::Draw { width, height } => limit::check_sides(width.into(), height.into())?,
+        }
+        let drawn = matches!(self.launch, Launch::Draw { .. });
+        let mut bindings = Program::parse(&self.program)?.bindings();
+        for (index, slot) in self.slots.iter().enumerate() {
+            let image_words = self.shape(slot).map_or(Ok(0), Shape::checked_words)?;
+            let kind = bindings.next().map(|binding| binding.kind());
+            let tiled = drawn && matches!(kind, Some(BindingKind::Export(_)));
+            let problem = match slot {
+                Slot::Empty => continue,
+                _ if kind.is_none() => "has no binding in the program",
+                Slot::Picture(_) if tiled => continue,
+                Slot::Picture(_) => "is a picture, which only an export of a draw can be",
+                Slot::Memory(_) if tiled => "is an export of a draw, so it must be a picture",
+                Slot::Memory(memory) if memory.contents.words() < image_words => {
+                    "has fewer words than its shape takes"
+                }
+                Slot::Memory(memory) => {
+                    limit::check_words(memory.contents.words())?;
+                    continue;
+                }
+            };
+            return Err(Error::BadSlot {
+                slot: index,
+                problem,
+            });
+        }
+        Ok(())
     }
 }
 
@@ -159,6 +207,13 @@ impl Shape {
         (self.width as usize)
             .saturating_mul(self.height as usize)
             .saturating_mul(self.format.words())
+    }
+
+    /// The same, if the image is within the limits.
+    pub(crate) fn checked_words(self) -> Result<usize, Error> {
+        limit::check_sides(self.width.into(), self.height.into())?;
+        limit::check_words(self.words())?;
+        Ok(self.words())
     }
 }
 

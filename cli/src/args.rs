@@ -1,0 +1,178 @@
+//! The command line.
+
+use crate::parse::{self, BufferData, Named, Size, TextureData};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use mugo_host::{Frame, Place, Target, Value};
+use mugo_isa::{Channel, Width};
+use std::path::PathBuf;
+
+/// A GPU for a microcontroller: builds shader programs, and runs them on this PC or on a board
+/// with the same bits.
+#[derive(Parser)]
+#[command(
+    version,
+    propagate_version = true,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  mugo render shaders/plasma.vliw --size 64x48 --frames 300
+  mugo render shaders/plasma.vliw --size 64x48 --on qemu:mps2-an386 --cycles -o plasma.png
+  mugo run pasted.vliw --set R0.x=0.25 --get R3.x
+
+Exit status: 0 done, 1 bad input or a fault, 2 bad usage."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Assemble and verify a source, and write it as a program file
+    Build(Build),
+    /// Print a program as a listing that builds back to the same bytes
+    Disasm(Disasm),
+    /// Draw a picture or an animation, in the terminal or into a file
+    Render(Render),
+    /// Run a program on buffers and registers
+    Run(Run),
+    /// List the boards that `--on qemu:BOARD` takes
+    Boards,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mugo build shaders/plasma.vliw -o plasma.mugo
+  mugo build pasted.vliw --emit listing")]
+pub struct Build {
+    /// The program file [default: SRC with the extension .mugo, or none with --emit]
+    #[arg(short, long, value_name = "OUT.mugo")]
+    pub output: Option<PathBuf>,
+    /// Print this on standard output
+    #[arg(long, value_name = "WHAT")]
+    pub emit: Option<Emit>,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Emit {
+    /// The program as it was built, in AMD's layout
+    Listing,
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  mugo disasm plasma.mugo > plasma.vliw")]
+pub struct Disasm {
+    /// A built program
+    #[arg(value_name = "PROGRAM.mugo")]
+    pub program: PathBuf,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+The picture is what the program exports to PIX0. Uniforms named resolution, time and frame (or
+iResolution, iTime and iFrame) are filled in.
+
+Examples:
+  mugo render shaders/plasma.vliw --size 64x48 --frames 300
+  mugo render shaders/mandelbrot.vliw --size 800x600 --uniform zoom=4 -o set.png
+  mugo render shaders/ripple.vliw --size 256x256 --texture photo=cat.jpg --frames 60 -o cat.gif")]
+pub struct Render {
+    /// Width and height in pixels
+    #[arg(long, value_name = "WxH", value_parser = parse::size)]
+    pub size: Size,
+    /// The time of the first frame, in seconds
+    #[arg(long, value_name = "T", value_parser = parse::seconds, allow_hyphen_values = true)]
+    pub time: Option<f32>,
+    /// How many frames to draw
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+    pub frames: u32,
+    /// Frames in a second
+    #[arg(long, value_name = "N", default_value_t = Frame::DEFAULT_FPS, value_parser = value_parser!(u16).range(1..=1000))]
+    pub fps: u16,
+    /// Write a file instead of showing the picture; `-` is standard output
+    #[arg(short, long, value_name = "OUT.png|OUT.gif")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub job: Job,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mugo run pasted.vliw --set R0.x=0.25 --set 'CB0[1].x=2.0' --get R3.x
+  mugo run shaders/sum.vliw --groups 4 --buffer numbers=in.bin --buffer total=zeros:4 \\
+      --out total=total.bin")]
+pub struct Run {
+    /// How many groups run. A pixel program's group is one wave's block of pixels
+    #[arg(long, value_name = "X[,Y[,Z]]", default_value = "1", value_parser = parse::groups)]
+    pub groups: [u32; 3],
+    /// Print the first thread's final value of a channel, such as R3.x
+    #[arg(long, value_name = "REG", value_parser = parse::channel)]
+    pub get: Vec<Channel>,
+    #[command(flatten)]
+    pub job: Job,
+}
+
+/// What `render` and `run` share.
+#[derive(Args)]
+#[command(next_help_heading = "Inputs and outputs")]
+pub struct Job {
+    /// Set a uniform: time=1.5, params.tint=1,0.5,0
+    #[arg(long, value_name = "NAME=V[,V...]", value_parser = parse::uniform)]
+    pub uniform: Vec<Named<Vec<Value>>>,
+    /// Bind a PNG or a JPEG to an image, by its name or number
+    #[arg(long, value_name = "NAME=FILE|NAME=zeros:WxH", value_parser = parse::texture)]
+    pub texture: Vec<Named<TextureData>>,
+    /// Bind raw little-endian bytes to a buffer, by its name or number
+    #[arg(long, value_name = "NAME=FILE|NAME=zeros:BYTES", value_parser = parse::buffer)]
+    pub buffer: Vec<Named<BufferData>>,
+    /// Write a buffer, an image or an export when the program is done: raw, or as .png or .gif
+    #[arg(long, value_name = "NAME=FILE", value_parser = parse::out)]
+    pub out: Vec<Named<PathBuf>>,
+    /// Give every lane a start value: R0.x=0.25 (a float), R0.z=3 (an integer), R1.w=0x3f800000
+    /// (bits), CB0[1].x=2.0 (a constant)
+    #[arg(long, value_name = "REG=VALUE", value_parser = parse::preset)]
+    #[allow(rustdoc::broken_intra_doc_links, reason = "this is help text")]
+    pub set: Vec<(Place, u32)>,
+    #[command(flatten)]
+    pub machine: Machine,
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct Machine {
+    /// Where to run: host, qemu:BOARD or a serial port
+    #[arg(long, value_name = "TARGET", default_value = "host")]
+    pub on: Target,
+    /// Stop with an error when one wave has made this many loop passes and calls
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub fuel: Option<u32>,
+    /// Under QEMU, print the cycles of each frame or dispatch, by a model of the core
+    #[arg(long)]
+    pub cycles: bool,
+    /// The folder of firmware images [default: $MUGO_FIRMWARE, or else the folder of mugo]
+    #[arg(long, value_name = "DIR")]
+    pub firmware: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Building")]
+pub struct Source {
+    /// A listing (.vliw) or a built program (.mugo); `-` is standard input
+    #[arg(value_name = "SRC", help_heading = None)]
+    pub path: PathBuf,
+    /// Slots in a bundle, if not as the source has them
+    #[arg(long, value_name = "4|5", value_parser = parse::width)]
+    pub vliw: Option<Width>,
+    /// Lanes in a wave, if not as the source has them: 4, 8, 16, 32 or 64
+    #[arg(long, value_name = "N", value_parser = parse::lanes)]
+    pub lanes: Option<u8>,
+    /// How hard to optimise. A listing is built as it is written, at any level
+    #[arg(short = 'O', value_name = "0|1|2", default_value_t = 2, value_parser = value_parser!(u8).range(0..=2), overrides_with = "level")]
+    pub level: u8,
+}

@@ -1,0 +1,69 @@
+//! How a command ends early, and what it then says.
+
+use mugo_host::{Diagnostic, Error, printable};
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+pub enum Failure {
+    /// Arguments that do not go together.
+    Usage(String),
+    Error(Error),
+    /// Whoever read standard output has gone, and so wants nothing more.
+    OutputClosed,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl Failure {
+    /// Explains the failure on standard error, and gives its exit status.
+    pub fn report(self) -> ExitCode {
+        match self {
+            Self::OutputClosed => return ExitCode::SUCCESS,
+            Self::Usage(message) => {
+                complain(&message);
+                return ExitCode::from(2);
+            }
+            Self::Error(Error::Source(diagnostic)) => show(&diagnostic),
+            Self::Error(error) if error.is_out_of_fuel() => {
+                complain(&format!(
+                    "{error}; if the loop is not endless, raise --fuel"
+                ));
+            }
+            Self::Error(error) => complain(&error.to_string()),
+        }
+        ExitCode::FAILURE
+    }
+}
+
+/// Writes a line to standard error. If that is closed, nobody is left to tell.
+pub fn note(text: &str) {
+    _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// Shows a mistake on its line. The colours are taken out again where they are not wanted.
+pub fn show(diagnostic: &Diagnostic) {
+    note(&diagnostic.render(true));
+}
+
+fn complain(message: &str) {
+    let style = *clap::builder::Styles::styled().get_error();
+    note(&format!("{style}error:{style:#} {}", printable(message)));
+}
+
+/// Writes a result to standard output, at once.
+pub fn print(text: &str) -> Result<(), Failure> {
+    let mut stdout = io::stdout().lock();
+    let written = stdout.write_all(text.as_bytes());
+    match written.and_then(|()| stdout.flush()) {
+        Ok(()) => Ok(()),
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Err(Failure::OutputClosed),
+        Err(cause) => Err(Failure::Error(Error::Write {
+            path: "standard output".into(),
+            cause,
+        })),
+    }
+}

@@ -1,0 +1,40 @@
+//! The `mugo` command: arguments and output. The work is done by [`mugo_host`].
+
+mod args;
+mod build;
+mod failure;
+mod job;
+mod parse;
+mod render;
+mod run;
+mod screen;
+
+use args::{Cli, Command};
+use clap::Parser;
+use failure::{Failure, print};
+use mugo_host::board::BOARDS;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let done = match Cli::parse().command {
+        Command::Build(args) => build::build(&args),
+        Command::Disasm(args) => build::disassemble(&args),
+        Command::Render(args) => render::render(&args),
+        Command::Run(args) => run::run(&args),
+        Command::Boards => boards(),
+    };
+    done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn boards() -> Result<(), Failure> {
+    BOARDS.iter().try_for_each(|board| {
+        let ram = match board.ram_bytes >> 10 {
+            kib if kib % 1024 == 0 => format!("{} MiB", kib >> 10),
+            kib => format!("{kib} KiB"),
+        };
+        print(&format!(
+            "{:16}{:12}{ram:>7} of RAM\n",
+            board.name, board.core
+        ))
+    })
+}

@@ -1,0 +1,136 @@
+//! The values of arguments. Each error says how the value is written.
+
+use mugo_host::{Place, Value};
+use mugo_isa::{Channel, Width, limits};
+use std::{path::PathBuf, str::FromStr};
+
+type Parsed<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// `NAME=VALUE`.
+#[derive(Clone)]
+pub struct Named<T> {
+    pub name: String,
+    pub value: T,
+}
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+#[derive(Clone)]
+pub enum BufferData {
+    File(PathBuf),
+    Zeros { bytes: u64 },
+}
+
+#[derive(Clone)]
+pub enum TextureData {
+    File(PathBuf),
+    Zeros(Size),
+}
+
+fn number<T: FromStr>(text: &str) -> Option<T> {
+    text.trim().parse().ok()
+}
+
+fn named<T>(text: &str, example: &str, value: impl Fn(&str) -> Parsed<T>) -> Parsed<Named<T>> {
+    match text.split_once('=') {
+        Some((name, rest)) if !name.trim().is_empty() && !rest.is_empty() => Ok(Named {
+            name: name.trim().into(),
+            value: value(rest)?,
+        }),
+        _ => Err(format!("write a name, `=` and a value, such as {example}").into()),
+    }
+}
+
+pub fn size(text: &str) -> Parsed<Size> {
+    let side = |text| number(text).filter(|&side| side > 0);
+    let sides = text.split_once(['x', 'X', '×']);
+    match sides.map(|(width, height)| (side(width), side(height))) {
+        Some((Some(width), Some(height))) => Ok(Size { width, height }),
+        _ => Err(format!(
+            "write a width and a height from 1 to {}, such as 64x48",
+            limits::IMAGE_SIDE
+        )
+        .into()),
+    }
+}
+
+pub fn groups(text: &str) -> Parsed<[u32; 3]> {
+    let counts: Option<Vec<u32>> = text.split(',').map(number).collect();
+    match counts.as_deref() {
+        Some(&[x]) => Ok([x, 1, 1]),
+        Some(&[x, y]) => Ok([x, y, 1]),
+        Some(&[x, y, z]) => Ok([x, y, z]),
+        _ => Err(format!(
+            "write one to three counts of at most {}, such as 16 or 4,4,2",
+            limits::GROUPS
+        )
+        .into()),
+    }
+}
+
+pub fn seconds(text: &str) -> Parsed<f32> {
+    let seconds = number(text).filter(|seconds: &f32| seconds.is_finite());
+    Ok(seconds.ok_or("write a number of seconds, such as 1.5")?)
+}
+
+pub fn width(text: &str) -> Parsed<Width> {
+    match text {
+        "4" => Ok(Width::Vliw4),
+        "5" => Ok(Width::Vliw5),
+        _ => Err("a bundle has 4 or 5 slots".into()),
+    }
+}
+
+pub fn lanes(text: &str) -> Parsed<u8> {
+    let range = limits::MIN_LANES..=limits::MAX_LANES;
+    let lanes = number(text).filter(|n: &u8| n.is_power_of_two() && range.contains(n));
+    Ok(lanes.ok_or("a wave has 4, 8, 16, 32 or 64 lanes")?)
+}
+
+pub fn channel(text: &str) -> Parsed<Channel> {
+    match text.parse() {
+        Ok(Place::Channel(channel)) => Ok(channel),
+        _ => Err("write one channel, from R0.x to R127.w".into()),
+    }
+}
+
+pub fn preset(text: &str) -> Parsed<(Place, u32)> {
+    let Named { name, value } = named(text, "R0.x=0.25", |text| {
+        let bits = text.parse::<Value>()?.bits();
+        Ok(bits.ok_or("the integer does not fit 32 bits; a float needs a point")?)
+    })?;
+    Ok((name.parse()?, value))
+}
+
+pub fn uniform(text: &str) -> Parsed<Named<Vec<Value>>> {
+    named(text, "time=1.5 or tint=1,0.5,0", |values| {
+        values.split(',').map(|value| Ok(value.parse()?)).collect()
+    })
+}
+
+pub fn buffer(text: &str) -> Parsed<Named<BufferData>> {
+    named(text, "data=in.bin or 0=zeros:1024", |data| {
+        let Some(bytes) = data.strip_prefix("zeros:") else {
+            return Ok(BufferData::File(data.into()));
+        };
+        let bytes = number(bytes).ok_or("write a number of bytes, such as zeros:1024")?;
+        Ok(BufferData::Zeros { bytes })
+    })
+}
+
+pub fn texture(text: &str) -> Parsed<Named<TextureData>> {
+    named(text, "photo=cat.png or 0=zeros:64x48", |data| {
+        Ok(match data.strip_prefix("zeros:") {
+            Some(sides) => TextureData::Zeros(size(sides)?),
+            None => TextureData::File(data.into()),
+        })
+    })
+}
+
+pub fn out(text: &str) -> Parsed<Named<PathBuf>> {
+    named(text, "result=out.bin", |path| Ok(path.into()))
+}

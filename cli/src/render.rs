@@ -1,0 +1,67 @@
+//! `mugo render`.
+
+use crate::args::Render;
+use crate::failure::Failure;
+use crate::job;
+use crate::screen::Screen;
+use mugo_host::{Error, FileFormat, Frame, files};
+use std::path::Path;
+
+pub fn render(args: &Render) -> Result<(), Failure> {
+    let file = match args.output.as_deref() {
+        Some(path) => Some((path, file_format(path)?)),
+        None => None,
+    };
+    args.job.check_usage(args.output.as_deref())?;
+    let shader = args.job.source.load()?;
+    let (mut setup, outs) = args.job.bind(&shader)?;
+    let colour = setup.read_colour()?;
+    let mut frame = Frame::new(args.size.width, args.size.height);
+    (frame.start, frame.fps) = (args.time, args.fps);
+    if let Some((path, _)) = file {
+        files::check_writable(path)?;
+    }
+
+    let mut device = args.job.machine.open()?;
+    let mut files = job::Files::new();
+    let mut draw = |index| {
+        frame.index = index;
+        let work = setup.draw(&frame)?;
+        let outcome = device.run(&work)?;
+        if index + 1 == args.frames {
+            files = job::encode(&outs, &work, &outcome)?;
+        }
+        let picture = colour.picture(&work, &outcome)?.opaque();
+        Ok::<_, Error>((picture, job::cycles_line(&outcome)))
+    };
+
+    let mut text = String::new();
+    if let Some((path, format)) = file {
+        let bytes = format.encode_frames(args.frames, args.fps, |index| {
+            let (picture, cycles) = draw(index)?;
+            text += &cycles;
+            Ok::<_, Error>(picture)
+        })?;
+        files.push((path, bytes));
+    } else {
+        let mut screen = Screen::new(args.fps);
+        for index in 0..args.frames {
+            let (picture, cycles) = draw(index)?;
+            match screen.show(&picture, &cycles) {
+                // The files are still wanted.
+                Err(Failure::OutputClosed) if !outs.is_empty() => {}
+                shown => shown?,
+            }
+        }
+    }
+    job::deliver(&text, &files)
+}
+
+/// A name with no extension, as a stream has, gets a PNG.
+fn file_format(path: &Path) -> Result<FileFormat, Failure> {
+    match job::picture_format(path)? {
+        Some(format) => Ok(format),
+        None if path.extension().is_none() => Ok(FileFormat::Png),
+        None => Err(job::unknown_format(path)),
+    }
+}

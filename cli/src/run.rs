@@ -1,0 +1,20 @@
+//! `mugo run`.
+
+use crate::args::Run;
+use crate::failure::Failure;
+use crate::job;
+
+pub fn run(args: &Run) -> Result<(), Failure> {
+    args.job.check_usage(None)?;
+    let shader = args.job.source.load()?;
+    let (mut setup, outs) = args.job.bind(&shader)?;
+    args.get.iter().for_each(|&channel| setup.probe(channel));
+    let work = setup.dispatch(args.groups)?;
+    let outcome = args.job.machine.open()?.run(&work)?;
+
+    let lines: String = (args.get.iter().zip(&outcome.probes))
+        .map(|(channel, &bits)| format!("{channel} = {bits:#010x} ({:?})\n", f32::from_bits(bits)))
+        .collect();
+    let files = job::encode(&outs, &work, &outcome)?;
+    job::deliver(&(lines + &job::cycles_line(&outcome)), &files)
+}

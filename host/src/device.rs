@@ -1,0 +1,69 @@
+//! One way to run work, wherever it runs.
+
+use crate::board::{self, BOARDS, Board, Connection};
+use crate::{Error, Outcome, ParseError, Work, pc};
+use std::str::FromStr;
+
+/// Where work is to run. It is written `host`, `qemu:BOARD`, or as the name of a serial port.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// This PC.
+    Host,
+    /// A board under QEMU.
+    Qemu(&'static Board),
+    /// A board on this serial port.
+    Serial(String),
+}
+
+impl FromStr for Target {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let lower = text.to_ascii_lowercase();
+        let is_com_port = (lower.strip_prefix("com")).is_some_and(|n| n.parse::<u16>().is_ok());
+        if lower == "host" {
+            Ok(Self::Host)
+        } else if let Some(board) = lower.strip_prefix("qemu:").and_then(Board::named) {
+            Ok(Self::Qemu(board))
+        } else if is_com_port || text.contains(['/', '\\']) {
+            Ok(Self::Serial(text.into()))
+        } else {
+            let boards: Vec<_> = BOARDS.iter().map(|b| format!("qemu:{}", b.name)).collect();
+            Err(ParseError(format!(
+                "a target is host, {}, or a serial port such as /dev/ttyACM0 or COM3",
+                boards.join(", ")
+            )))
+        }
+    }
+}
+
+/// A target that is ready for any number of works.
+pub struct Device(Option<Connection>);
+
+impl Device {
+    /// Boots or connects to a board. The PC needs neither, and has no use for the options.
+    pub fn open(target: &Target, options: &board::Options) -> Result<Self, Error> {
+        Ok(Self(match target {
+            Target::Host => None,
+            Target::Qemu(board) => Some(Connection::emulate(board, options)?),
+            Target::Serial(port) => Some(Connection::open_serial(port, options)?),
+        }))
+    }
+
+    /// The connection, unless this is the PC.
+    pub fn board(&mut self) -> Option<&mut Connection> {
+        self.0.as_mut()
+    }
+
+    /// Runs a work to its end.
+    pub fn run(&mut self, work: &Work) -> Result<Outcome, Error> {
+        match self.board() {
+            None => pc::run(work),
+            Some(connection) => {
+                work.check()?;
+                Ok(connection.run(work)?)
+            }
+        }
+    }
+}

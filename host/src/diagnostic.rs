@@ -1,0 +1,100 @@
+//! A mistake in a source, shown on its line.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use std::{fmt, ops::Range, path::Path};
+
+/// A mistake, or a likely one, at a known place in a source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    file: String,
+    line: usize,
+    message: String,
+    help: Option<String>,
+    is_warning: bool,
+    /// The line, as it may be shown.
+    text: String,
+    /// The bytes of `text` that are wrong.
+    span: Range<usize>,
+}
+
+impl Diagnostic {
+    /// Points at `span`, in bytes of `source`, as far as it lies on one line.
+    pub(crate) fn new(file: &Path, source: &str, span: Range<usize>, message: &str) -> Self {
+        const ENDS: [char; 2] = ['\n', '\r'];
+        let (before, after) = source.split_at(source.floor_char_boundary(span.start));
+        let line_ends = before.matches(ENDS).count() - before.matches("\r\n").count();
+        let left = printable(before.rsplit(ENDS).next().unwrap_or_default());
+        let after = after.split(ENDS).next().unwrap_or_default();
+        let (wrong, right) = after.split_at(after.floor_char_boundary(span.len()));
+        let wrong = printable(wrong);
+        Self {
+            file: printable(&file.to_string_lossy()),
+            line: line_ends + 1,
+            message: printable(message),
+            help: None,
+            is_warning: false,
+            span: left.len()..left.len() + wrong.len(),
+            text: left + &wrong + &printable(right),
+        }
+    }
+
+    pub(crate) fn with_help(self, help: Option<&str>) -> Self {
+        let help = help.map(printable);
+        Self { help, ..self }
+    }
+
+    pub(crate) fn warning(self) -> Self {
+        Self {
+            is_warning: true,
+            ..self
+        }
+    }
+
+    /// The number of the line, from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The number of the character in its line, from 1.
+    pub fn column(&self) -> usize {
+        self.text[..self.span.start].chars().count() + 1
+    }
+
+    /// The message, the place, the line with the mistake marked, and what to do.
+    pub fn render(&self, colour: bool) -> String {
+        let snippet = Snippet::source(&self.text)
+            .path(&self.file)
+            .line_start(self.line)
+            .annotation(AnnotationKind::Primary.span(self.span.clone()));
+        let level = if self.is_warning {
+            Level::WARNING
+        } else {
+            Level::ERROR
+        };
+        let report = Group::with_title(level.primary_title(&self.message))
+            .element(snippet)
+            .elements(self.help.iter().map(|help| Level::HELP.message(help)));
+        let renderer = if colour {
+            Renderer::styled()
+        } else {
+            Renderer::plain()
+        };
+        renderer.render(&[report])
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (file, line, column) = (&self.file, self.line, self.column());
+        write!(f, "{file}:{line}:{column}: {}", self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, "; {help}"))
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Text from a file, with a stand-in for each character that a terminal would take as a command.
+pub fn printable(text: &str) -> String {
+    let is_command = |c: char| c.is_control() && !matches!(c, '\t' | '\n');
+    text.replace(is_command, "\u{fffd}")
+}

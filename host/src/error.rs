@@ -1,0 +1,169 @@
+//! What can go wrong between a source and its results.
+
+use crate::{Diagnostic, Value, board};
+use mugo_isa::{FormatError, UniformType};
+use std::{io, path::PathBuf};
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// Why a program could not be loaded, bound or run, or its results not kept.
+///
+/// Each message is complete: it holds its cause, and says what to do where that is known.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says what it holds")]
+pub enum Error {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+
+    #[error(
+        "{} is too long: {}the limit for {what} is {limit} bytes ({} MiB)",
+        path.display(),
+        bytes.map(|bytes| format!("it has {bytes} bytes, and ")).unwrap_or_default(),
+        limit >> 20
+    )]
+    FileTooLong {
+        path: PathBuf,
+        what: &'static str,
+        /// Not known for a pipe.
+        bytes: Option<u64>,
+        limit: u64,
+    },
+
+    #[error("too many {what}: {found}, and the limit is {limit}")]
+    Limit {
+        what: &'static str,
+        found: u64,
+        limit: u64,
+    },
+
+    #[error("this PC cannot spare {bytes} bytes of memory")]
+    OutOfMemory { bytes: u64 },
+
+    #[error(
+        "{} is {language}, and this version of mugo has no compiler for it; \
+         give it a listing (.vliw) or a built program (.mugo)",
+        path.display()
+    )]
+    NoCompiler {
+        path: PathBuf,
+        language: &'static str,
+    },
+
+    #[error("{} is neither the text of a listing nor a built program", path.display())]
+    NotASource { path: PathBuf },
+
+    /// A mistake at a known place in a source.
+    #[error(transparent)]
+    Source(Box<Diagnostic>),
+
+    /// What is wrong with a program that has no text to point into.
+    #[error("{}: {cause}", path.display())]
+    Program { path: PathBuf, cause: Box<Self> },
+
+    #[error(transparent)]
+    Format(#[from] FormatError),
+
+    #[error(transparent)]
+    Disassemble(#[from] mugo_isa::text::DisassembleError),
+
+    #[error(transparent)]
+    Verify(#[from] mugo_vm::VerifyError),
+
+    #[error(transparent)]
+    Load(#[from] mugo_vm::LoadError),
+
+    #[error(transparent)]
+    Fault(#[from] mugo_vm::Fault),
+
+    #[error(transparent)]
+    Board(#[from] board::Error),
+
+    #[error("{} is not a PNG or a JPEG", path.display())]
+    NotAPicture { path: PathBuf },
+
+    #[error("cannot decode {}: {cause}", path.display())]
+    Decode { path: PathBuf, cause: Cause },
+
+    #[error("cannot encode the picture: {0}")]
+    Encode(Cause),
+
+    #[error("the program has no {what} `{name}`; it has {}", list(known))]
+    UnknownName {
+        what: &'static str,
+        name: String,
+        known: Vec<String>,
+    },
+
+    #[error("`{name}` names more than one {what}; choose from {}", list(matches))]
+    AmbiguousName {
+        what: &'static str,
+        name: String,
+        matches: Vec<String>,
+    },
+
+    #[error("{name} is bound twice")]
+    BoundTwice { name: String },
+
+    #[error("nothing is bound to {name}, so it has nothing to give back; bind it with {example}")]
+    Unbound { name: String, example: String },
+
+    #[error("the uniform `{name}` takes {expected} value{}, not {found}", if *expected == 1 { "" } else { "s" })]
+    UniformLength {
+        name: String,
+        expected: usize,
+        found: usize,
+    },
+
+    #[error("the uniform `{name}` is of type {}, which cannot hold {value}", format!("{ty:?}").to_lowercase())]
+    UniformValue {
+        name: String,
+        ty: UniformType,
+        value: Value,
+    },
+
+    #[error(
+        "the program does not export PIX0, so it makes no picture; \
+         `mugo run` gives its buffers, images and registers"
+    )]
+    NoPicture,
+
+    #[error("a pixel program has no third dimension, so its groups are X or X,Y")]
+    PixelsInDepth,
+
+    #[error("{name} has no pixels, and a picture file needs at least one")]
+    NoPixels { name: String },
+
+    #[error("slot {slot} of the work {problem}")]
+    BadSlot { slot: usize, problem: &'static str },
+}
+
+impl Error {
+    /// Whether a wave ran out of fuel, on whatever target.
+    pub fn is_out_of_fuel(&self) -> bool {
+        matches!(
+            self,
+            Self::Fault(mugo_vm::Fault::OutOfFuel { .. })
+                | Self::Board(board::Error::Refused {
+                    reason: board::Reason::FAULT,
+                    ..
+                })
+        )
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::Source(diagnostic.into())
+    }
+}
+
+fn list(names: &[String]) -> String {
+    if names.is_empty() {
+        return "none".into();
+    }
+    names.join(", ")
+}

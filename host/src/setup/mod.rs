@@ -1,0 +1,194 @@
+//! Turns names and files into a [`Work`], and its [`Outcome`](crate::Outcome) into files.
+
+mod constants;
+mod launch;
+mod names;
+mod output;
+
+pub use launch::Frame;
+pub use output::Output;
+
+use crate::{Contents, Error, Memory, Picture, Place, Shader, Shape, Slot, Value, files, limit};
+use constants::Constant;
+use mugo_isa::{Binding, BindingKind, Channel, Format, Program, limits};
+use names::Wanted;
+use std::path::Path;
+
+/// What a program is to be run with, gathered by name.
+///
+/// A binding is found by its name, its number, or its spelling in a listing (`CB0`, `t1`,
+/// `PIX0`). One that is given nothing is empty, and a uniform keeps its default.
+pub struct Setup<'a> {
+    shader: &'a Shader,
+    program: Program<'a>,
+    /// One for each of the program's bindings.
+    bound: Vec<Bound>,
+    constants: Vec<Constant>,
+    presets: Vec<(Channel, u32)>,
+    probes: Vec<Channel>,
+    fuel: Option<u32>,
+}
+
+#[derive(Clone, Default)]
+struct Bound {
+    slot: Slot,
+    /// The length of a buffer, which need not be whole words.
+    bytes: Option<usize>,
+}
+
+impl<'a> Setup<'a> {
+    /// Nothing bound, set or asked for yet.
+    pub fn new(shader: &'a Shader) -> Self {
+        let program = shader.program();
+        Self {
+            shader,
+            bound: vec![Bound::default(); program.bindings().count()],
+            program,
+            constants: Vec::new(),
+            presets: Vec::new(),
+            probes: Vec::new(),
+            fuel: None,
+        }
+    }
+
+    /// Sets all components of a uniform, named with or without its block: `params.time` or `time`.
+    pub fn set_uniform(&mut self, name: &str, values: &[Value]) -> Result<(), Error> {
+        let uniform = names::find_uniform(&self.program, name)?;
+        let (ty, expected) = (uniform.ty(), uniform.default().len());
+        if values.len() != expected {
+            return Err(Error::UniformLength {
+                name: name.into(),
+                expected,
+                found: values.len(),
+            });
+        }
+        for (word, &value) in (uniform.word()..).zip(values) {
+            let bits = value.as_type(ty).ok_or_else(|| Error::UniformValue {
+                name: name.into(),
+                ty,
+                value,
+            })?;
+            self.constants.push(Constant {
+                binding: uniform.binding(),
+                word,
+                bits,
+            });
+        }
+        Ok(())
+    }
+
+    /// Gives a channel or a constant its start value, whether or not the program reads it.
+    pub fn set(&mut self, place: Place, bits: u32) {
+        match place {
+            Place::Channel(channel) => {
+                self.presets.retain(|&(other, _)| other != channel);
+                self.presets.push((channel, bits));
+            }
+            Place::Constant { buffer, word } => {
+                let binding = self.program.bindings().position(|binding| {
+                    matches!(binding.kind(), BindingKind::Constants { .. })
+                        && binding.number() == buffer
+                });
+                self.constants.extend(binding.map(|binding| Constant {
+                    binding,
+                    word: word.into(),
+                    bits,
+                }));
+            }
+        }
+    }
+
+    /// Asks for the value that the first thread leaves in a channel. Outcomes keep this order.
+    pub fn probe(&mut self, channel: Channel) {
+        self.probes.push(channel);
+    }
+
+    /// Limits one wave's loop passes and calls.
+    pub fn set_fuel(&mut self, fuel: u32) {
+        self.fuel = Some(fuel);
+    }
+
+    /// Binds the bytes of a file to a buffer or a constant buffer. Zeros fill the last word.
+    pub fn bind_file(&mut self, name: &str, path: &Path) -> Result<(), Error> {
+        let (index, binding) = names::find_binding(&self.program, Wanted::Buffer, name)?;
+        let (what, limit) = capacity(&binding);
+        let bytes = files::read(path, what, limit)?;
+        let words = bytes.chunks(4).map(|chunk| {
+            let bytes = chunk.iter().rev();
+            bytes.fold(0, |word, &byte| word << 8 | u32::from(byte))
+        });
+        let memory = Memory::input(Contents::Words(words.collect()));
+        self.bind(index, &binding, memory, Some(bytes.len()))
+    }
+
+    /// Binds this many bytes of zero to a buffer or a constant buffer.
+    pub fn bind_zeros(&mut self, name: &str, bytes: u64) -> Result<(), Error> {
+        let (index, binding) = names::find_binding(&self.program, Wanted::Buffer, name)?;
+        if let BindingKind::Constants { .. } = binding.kind() {
+            limit::check("bytes in a constant buffer", bytes, capacity(&binding).1)?;
+        }
+        limit::check_memory(bytes)?;
+        let memory = Memory::input(Contents::Zeros(bytes.div_ceil(4) as usize));
+        self.bind(index, &binding, memory, Some(bytes as usize))
+    }
+
+    /// Binds a picture to an image. One that the program writes gets the format that it declares.
+    pub fn bind_picture(&mut self, name: &str, picture: &Picture) -> Result<(), Error> {
+        let (index, binding) = names::find_binding(&self.program, Wanted::Image, name)?;
+        let shape = image_shape(&binding, picture.width(), picture.height());
+        shape.checked_words()?;
+        let memory = Memory::input(Contents::Words(picture.to_texels(shape.format)));
+        self.bind(index, &binding, memory.image(shape), None)
+    }
+
+    /// Binds texels of zero to an image.
+    pub fn bind_blank(&mut self, name: &str, width: u32, height: u32) -> Result<(), Error> {
+        let (index, binding) = names::find_binding(&self.program, Wanted::Image, name)?;
+        let shape = image_shape(&binding, width, height);
+        let memory = Memory::input(Contents::Zeros(shape.checked_words()?));
+        self.bind(index, &binding, memory.image(shape), None)
+    }
+
+    fn bind(
+        &mut self,
+        index: usize,
+        binding: &Binding,
+        mut memory: Memory,
+        bytes: Option<usize>,
+    ) -> Result<(), Error> {
+        if self.bound[index].slot != Slot::Empty {
+            let name = names::label(binding);
+            return Err(Error::BoundTwice { name });
+        }
+        memory.writable = matches!(
+            binding.kind(),
+            BindingKind::Buffer { writable: true } | BindingKind::Image { writable: true, .. }
+        );
+        let slot = memory.into();
+        self.bound[index] = Bound { slot, bytes };
+        Ok(())
+    }
+}
+
+/// What a buffer is called in a message about its size, and the most bytes that it may have.
+fn capacity(binding: &Binding) -> (&'static str, u64) {
+    match binding.kind() {
+        BindingKind::Constants { .. } => ("a constant buffer", limits::CONSTANT_BYTES.into()),
+        _ => ("a buffer", limit::MEMORY_BYTES),
+    }
+}
+
+fn image_shape(binding: &Binding, width: u32, height: u32) -> Shape {
+    let format = match binding.kind() {
+        BindingKind::Image {
+            writable: true,
+            format,
+        } => format,
+        _ => Format::Rgba8,
+    };
+    Shape {
+        width,
+        height,
+        format,
+    }
+}
