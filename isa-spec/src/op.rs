@@ -157,10 +157,7 @@ macro_rules! ops {
             /// The operation with this code.
             #[inline]
             pub const fn from_code(code: u8) -> Option<Op> {
-                match code {
-                    $($($code => Some(Op::$op),)+)+
-                    _ => None,
-                }
+                if (code as usize) < Self::ALL.len() { Some(Self::ALL[code as usize]) } else { None }
             }
 
             /// Its name, then the other spellings that listings use.

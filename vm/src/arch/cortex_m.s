@@ -416,28 +416,43 @@ mugo_vm_engine:
 
 @ ---- Minimum and maximum
 
-.macro take_if a, b, lane, condition, swapped=0
-.if \swapped
-    vcmp.f32 \b, \a
-.else
+@ How `vcmp` reports that the accumulator is less than b, equal to it, or unordered.
+.equ LESS, 1 << 31
+.equ EQUAL, 1 << 30
+.equ UNORDERED, 1 << 28
+
+@ A kernel that is `\body` with the outcomes that it looks for in r3.
+.macro comparison name, body, outcomes
+    spread \name
+    mov r3, #\outcomes
+    b \body
+.endm
+
+.macro compare a, b
     vcmp.f32 \a, \b
-.endif
-    vmrs APSR_nzcv, fpscr
+    vmrs r2, fpscr
+    tst r2, r3
+.endm
+
+.macro take_b a, b, lane, condition
+    compare \a, \b
     it \condition
     vmov\condition\().f32 \a, \b
 .endm
 
-.macro choice name, args:vararg
-    spread \name
-    lanes take_if, \args
-    b .Lresult
-.endm
+    comparison Min, .Ltake_b_unless, LESS
+    comparison MinFrom, .Ltake_b_unless, LESS|EQUAL|UNORDERED
+    comparison Max, .Ltake_b_if, LESS|UNORDERED
+    comparison MaxFrom, .Ltake_b_if, LESS|EQUAL
+    comparison AtLeastZero, .Ltake_b_if, LESS|EQUAL|UNORDERED
 
-    choice Min, pl
-    choice MinFrom, mi, 1
-    choice Max, lt
-    choice MaxFrom, ge, 1
-    choice AtLeastZero, le
+.Ltake_b_if:
+    lanes take_b, ne
+    b .Lresult
+
+.Ltake_b_unless:
+    lanes take_b, eq
+    b .Lresult
 
 @ ---- Integers, two lanes at a time
 
@@ -514,50 +529,47 @@ mugo_vm_engine:
     sub r10, #STEP_CYCLES
     b .Lresult
 
-@ ---- Tests. Each gathers the lanes that fail in r1.
+@ ---- Tests. Each gathers a bit for each lane in r1, and flips those that r12 has.
 
-.macro fail_if condition, lane
+.macro note_if condition, lane
     it \condition
-    add\condition r1, #1 << (\lane)
+    add\condition r1, #1 << \lane
 .endm
 
-.macro test_floats a, b, lane, condition
-    vcmp.f32 \a, \b
-    vmrs APSR_nzcv, fpscr
-    fail_if \condition, \lane
+.macro note_outcome a, b, lane, none:vararg
+    compare \a, \b
+    note_if ne, \lane
 .endm
 
-.macro test name, condition
-    spread \name
-    movs r1, #0
-    lanes test_floats, \condition
-    b .Lfailed
-.endm
-
-    test TestGt, le
-    test TestGe, lt
-    test TestLt, pl
-    test TestLe, hi
-
-.macro test_equal a, b, lane, none:vararg
+.macro note_equal a, b, lane, none:vararg
     vmov r2, \a
     vmov r3, \b
     cmp r2, r3
-    fail_if eq, \lane
+    note_if eq, \lane
 .endm
 
-.Lequal_lanes:
-    movs r1, #0
-    lanes test_equal
-    bx lr
+    comparison TestGt, .Lfail_if, LESS|EQUAL|UNORDERED
+    comparison TestGe, .Lfail_if, LESS|UNORDERED
+    comparison TestLt, .Lfail_unless, LESS
+    comparison TestLe, .Lfail_unless, LESS|EQUAL
 
     spread TestEqInt
-    bl .Lequal_lanes
-    mvns r1, r1
-    b .Lfailed
-
+    mov r12, #-1
+    b 1f
     spread TestNeInt
-    bl .Lequal_lanes
+    mov r12, #0
+1:  movs r1, #0
+    lanes note_equal
+    b 3f
+
+.Lfail_if:
+    mov r12, #0
+    b 2f
+.Lfail_unless:
+    mov r12, #-1
+2:  movs r1, #0
+    lanes note_outcome
+3:  eor r1, r1, r12
 .Lfailed:
     bic r1, r1, r11
     uxth r1, r1

@@ -38,6 +38,8 @@ const HAS_KERNELS: bool = cfg!(all(
     target_os = "none",
     target_abi = "eabihf"
 ));
+/// Whether `with_exact_floats` makes the machine's NaN the only one that arithmetic gives.
+pub(crate) const MAKES_DEFAULT_NAN: bool = HAS_KERNELS;
 const HAS_FPU: bool = HAS_VECTORS || HAS_KERNELS || cfg!(target_feature = "f");
 
 /// The lanes that one pass of a portable row's loop handles.

@@ -4,18 +4,24 @@
 //! stays in the accumulator and needs no row.
 
 use super::Loader;
-use super::graph::{Key, NODES, Role, Value};
+use super::graph::{Key, NODES, Name, Node, Role, Value};
 use super::lower::Results;
-use crate::plan::{Action, Fetch, Input, Kernel, Output, Row, Second, Tuning, Uniform};
+use crate::plan::{Action, Fetch, Kernel, Output, Row, Second, Tuning, Uniform};
 use crate::verify::Routine;
 use mugo_isa::{Channel, Op};
 
 /// A step that lacks only its output.
-struct Held {
+#[derive(Clone, Copy)]
+pub(super) struct Held {
     value: Value,
-    inputs: [Input; 3],
-    input_count: usize,
     tuning: Option<Tuning>,
+}
+
+impl Held {
+    pub const NOTHING: Self = Self {
+        value: Value::NONE,
+        tuning: None,
+    };
 }
 
 impl Loader<'_, '_> {
@@ -27,36 +33,30 @@ impl Loader<'_, '_> {
                 self.graph.keep(stored);
             }
         }
-        // From here on `claimed` marks the roots. Readers come after what they read, so one pass
-        // from the end counts the uses of all that the roots need.
-        for value in (0..self.graph.node_count).map(Value) {
-            self.graph[value].claimed = self.graph[value].uses > 0;
-        }
+        // Readers come after what they read, so one pass from the end counts the uses of all that
+        // the roots need.
         for value in (0..self.graph.node_count).rev().map(Value) {
-            if self.graph[value].uses > 0 && self.graph[value].is_pending() {
-                self.graph[value]
-                    .inputs()
-                    .for_each(|input| self.graph[input].uses += 1);
+            let node = self.graph[value];
+            if node.uses > 0 && node.is_pending() {
+                node.inputs()
+                    .iter()
+                    .for_each(|&input| self.graph[input].uses += 1);
             }
         }
-
-        let mut held = None;
         for root in (0..self.graph.node_count).map(Value) {
-            if self.graph[root].claimed && self.graph[root].is_pending() {
-                self.visit(root, &mut held);
+            let node = &self.graph[root];
+            if node.is_kept() && node.is_pending() {
+                self.visit(root);
             }
         }
-        self.settle(held, false);
+        self.settle(false);
 
         // What could not go straight to its register goes there now that nothing reads those.
-        for number in 0..self.graph.name_count {
-            let name = *self.graph.name(number);
-            let waiting = name
-                .stored
-                .some()
-                .filter(|&value| self.graph[value].role == Role::Pooled);
-            if let Some(value) = waiting {
-                self.copy(self.graph[value].place(), self.home(name.key));
+        for value in (0..self.graph.node_count).map(Value) {
+            let Node { role, home, .. } = self.graph[value];
+            if role == Role::Pooled && home != u8::MAX {
+                let key = self.graph.name(home).key;
+                self.copy(value, self.home(key));
             }
         }
     }
@@ -73,7 +73,7 @@ impl Loader<'_, '_> {
     pub(super) fn emit_and_carry(&mut self, previous: &mut Results) {
         self.graph.closing = true;
         for value in previous.iter_mut().filter(|value| **value != Value::NONE) {
-            *value = self.graph.node(Action::Op(Op::Mov), &[*value], Some(false));
+            *value = self.graph.copy(*value, false);
             self.graph.keep(*value);
         }
         let names = 0..self.graph.name_count;
@@ -85,7 +85,7 @@ impl Loader<'_, '_> {
         }
         self.emit();
 
-        // The old nodes and names can still be read, and the new ones never overtake them.
+        // The old nodes and names can still be read, as the new ones never overtake them.
         self.start_afresh();
         for number in names {
             let name = *self.graph.name(number);
@@ -101,61 +101,61 @@ impl Loader<'_, '_> {
                 self.graph.name(number).carried = row;
             }
         }
-        let rows = previous.map(|value| self.graph[value].index);
-        for (value, row) in previous.iter_mut().zip(rows) {
-            if *value != Value::NONE {
-                self.rows.set(row, true);
-                *value = self.graph.leaf(row, false);
-            }
+        for value in previous.iter_mut().filter(|value| **value != Value::NONE) {
+            let row = self.graph[*value].index;
+            self.rows.set(row, true);
+            *value = self.graph.leaf(row, false);
         }
     }
 
     /// Emits a value after its inputs. Of those the uniform ones go first, so that they break no
     /// chain, and then the deepest, so that few results wait in rows.
-    fn visit(&mut self, root: Value, held: &mut Option<Held>) {
+    fn visit(&mut self, root: Value) {
         let mut path = [root; NODES];
         let mut depth = 0_usize;
         while let Some(&value) = path.get(depth) {
-            let mut next: Option<Value> = None;
-            for input in self.graph[value].inputs() {
+            let (mut next, mut height) = (None, 0);
+            for &input in self.graph[value].inputs() {
                 let node = &self.graph[input];
-                let is_held = held.as_ref().is_some_and(|held| held.value == input);
-                let first = next.is_none_or(|next| node.height > self.graph[next].height);
-                if node.is_pending() && !is_held && first {
-                    next = Some(input);
+                let first = next.is_none() || node.height > height;
+                if node.is_pending() && input != self.held.value && first {
+                    (next, height) = (Some(input), node.height);
                 }
             }
             if let Some((input, place)) = next.zip(path.get_mut(depth + 1)) {
                 *place = input;
                 depth += 1;
             } else {
-                self.issue(value, held);
+                self.issue(value);
                 depth = depth.wrapping_sub(1);
             }
         }
     }
 
     /// Writes the step that is held, and holds the one for `value`.
-    fn issue(&mut self, value: Value, held: &mut Option<Held>) {
-        let leaves_row = |held: &&Held| held.tuning.is_some_and(|tuning| tuning.kernel.gives_row());
-        let in_accumulator = held
-            .as_ref()
-            .filter(leaves_row)
-            .map_or(Value::NONE, |held| held.value);
-        let tuning = self.tune(value, in_accumulator);
-
+    fn issue(&mut self, value: Value) {
+        let leaves_row = self
+            .held
+            .tuning
+            .is_some_and(|tuning| tuning.kernel.gives_row());
+        let in_accumulator = if leaves_row {
+            self.held.value
+        } else {
+            Value::NONE
+        };
         let node = self.graph[value];
-        let chained = tuning.is_some_and(|tuning| !tuning.fetch.load);
-        let is_square = tuning.is_some_and(|tuning| tuning.kernel == Kernel::Square);
-        let read_here = chained && node.inputs().any(|input| input == in_accumulator);
-        let only_here = read_here && self.graph[in_accumulator].uses == 1 + u16::from(is_square);
-        self.settle(held.take(), only_here);
+        let tuning = self.tune(&node, in_accumulator);
 
-        let (mut inputs, mut input_count) = ([Input::Literal(0); 3], 0);
-        for (place, input) in inputs.iter_mut().zip(node.inputs()) {
+        // A square reads the accumulator twice. Any other second use needs the value in a row.
+        let only_here = tuning.is_some_and(|tuning| {
+            let chained = !tuning.fetch.load && node.inputs().contains(&in_accumulator);
+            chained
+                && self.graph[in_accumulator].uses == 1 + u16::from(tuning.kernel == Kernel::Square)
+        });
+        self.settle(only_here);
+
+        for &input in node.inputs() {
             let input = &mut self.graph[input];
-            *place = input.place();
-            input_count += 1;
             input.uses = input.uses.saturating_sub(1);
             if input.uses == 0 && input.role == Role::Pooled {
                 let pool = if input.is_uniform() {
@@ -166,92 +166,93 @@ impl Loader<'_, '_> {
                 pool.set(input.index, false);
             }
         }
-        *held = Some(Held {
-            value,
-            inputs,
-            input_count,
-            tuning,
-        });
+        self.held = Held { value, tuning };
     }
 
     /// Gives the held step its output, and writes it.
-    fn settle(&mut self, held: Option<Held>, only_accumulator: bool) {
-        let Some(held) = held else { return };
-        let node = self.graph[held.value];
+    fn settle(&mut self, only_accumulator: bool) {
+        let Held { value, tuning } = core::mem::replace(&mut self.held, Held::NOTHING);
+        if value == Value::NONE {
+            return;
+        }
+        let node = self.graph[value];
         // It can go straight to its register unless the old value there is still to be read.
-        let home = (node.home != u8::MAX).then(|| *self.graph.name(node.home));
-        let home = home.filter(|name| {
-            name.entry
-                .some()
-                .is_none_or(|old| self.graph[old].uses == 0)
-        });
-        let (role, output) = match (node.role, home) {
-            (Role::Test, _) => (Role::Placed, Output::Test),
-            (Role::Discard, _) => (Role::Placed, Output::Discard),
-            (_, Some(name)) => (Role::Placed, self.home(name.key)),
+        let Name { key, entry, .. } = *self.graph.name(node.home);
+        let goes_home =
+            node.home != u8::MAX && (entry == Value::NONE || self.graph[entry].uses == 0);
+        let (role, output) = match node.role {
+            Role::Test => (Role::Placed, Output::Test),
+            Role::Discard => (Role::Placed, Output::Discard),
+            _ if goes_home => (Role::Placed, self.home(key)),
             _ if only_accumulator => (Role::Placed, Output::Row(Row::ACCUMULATOR)),
             _ if node.is_uniform() => {
                 (Role::Pooled, Output::Uniform(Uniform(self.uniforms.take())))
             }
             _ => (Role::Pooled, Output::Row(Row(self.rows.take()))),
         };
-        self.graph[held.value].role = role;
-        if let Output::Row(Row(index))
-        | Output::Masked(Row(index))
-        | Output::Uniform(Uniform(index)) = output
-        {
-            self.graph[held.value].index = index;
-        }
-        let inputs = held.inputs.get(..held.input_count).unwrap_or_default();
-        self.out.step(node.action, output, inputs, held.tuning);
+        let settled = &mut self.graph[value];
+        (settled.role, settled.index) = (role, output.index());
+        self.step(node.action, output, node.inputs(), tuning);
+    }
+
+    /// Writes a step whose inputs have their places.
+    pub(super) fn step(
+        &mut self,
+        action: Action,
+        output: Output,
+        inputs: &[Value],
+        tuning: Option<Tuning>,
+    ) {
+        let places = inputs.iter().map(|&input| self.graph[input].place());
+        self.out.step(action, output, places, tuning);
     }
 
     /// Finds the kernel for a node, with its operands in the order that loads the least.
-    fn tune(&self, value: Value, in_accumulator: Value) -> Option<Tuning> {
-        let node = &self.graph[value];
-        let Action::Op(op) = node.action else {
+    fn tune(&self, node: &Node, in_accumulator: Value) -> Option<Tuning> {
+        let (Action::Op(op), &[mut a, ref rest @ ..]) = (node.action, node.inputs()) else {
             return None;
         };
-        let mut inputs = node.inputs();
-        let (a, b) = (inputs.next()?, inputs.next());
         if op == Op::Mov && !node.is_uniform() {
-            return Some(Self::tune_copy(self.graph[a].place(), a == in_accumulator));
+            return Some(self.tune_copy(a, a == in_accumulator));
         }
-        let prefer_swap = b == Some(in_accumulator) && a != in_accumulator;
-        [prefer_swap, !prefer_swap].into_iter().find_map(|swapped| {
-            let (first, other) = if swapped { (b?, Some(a)) } else { (a, b) };
-            let other_place = other.map(|other| self.graph[other].place());
-            let mut second = other_place.map_or(Second::None, Second::of);
-            let kernel = match (node.role, self.graph[first].place()) {
-                (Role::Discard, _) | (_, Input::Literal(_)) => None,
-                (role, Input::Uniform(_)) if node.is_uniform() => {
+        let mut b = rest.first().copied().unwrap_or(Value::NONE);
+        let mut swapped = b == in_accumulator && a != in_accumulator && b != Value::NONE;
+        if swapped {
+            (a, b) = (b, a);
+        }
+        for _ in 0..node.inputs().len() {
+            let (first, other) = (&self.graph[a], b.some().map(|b| &self.graph[b]));
+            let mut second = other.map_or(Second::None, Node::as_second);
+            let kernel = match (node.role, first.as_second()) {
+                (Role::Discard, _) | (_, Second::Literal) => None,
+                (role, Second::Uniform) if node.is_uniform() => {
                     Kernel::for_scalar(op, swapped, role == Role::Test)
                 }
-                (_, Input::Uniform(_)) => None,
+                (_, Second::Uniform) => None,
                 (Role::Test, _) => Kernel::for_test(op, swapped),
-                _ if op == Op::Mul && other == Some(first) => {
+                _ if op == Op::Mul && a == b => {
                     second = Second::None;
                     Some(Kernel::Square)
                 }
-                _ => Kernel::for_row(
-                    op,
+                _ => Kernel::for_row(op, swapped, other.and_then(Node::literal)),
+            };
+            if let Some(kernel) = kernel {
+                let load = a != in_accumulator && !node.is_uniform();
+                return Some(Tuning {
+                    kernel,
+                    fetch: Fetch { load, second },
                     swapped,
-                    other.and_then(|other| self.graph[other].literal()),
-                ),
-            }?;
-            let load = first != in_accumulator && !node.is_uniform();
-            Some(Tuning {
-                kernel,
-                fetch: Fetch { load, second },
-                swapped,
-            })
-        })
+                });
+            }
+            (a, b, swapped) = (b, a, !swapped);
+        }
+        None
     }
 
-    fn tune_copy(from: Input, in_accumulator: bool) -> Tuning {
-        let (kernel, load, second) = match from {
-            Input::Row(_) => (Kernel::Pass, !in_accumulator, Second::None),
-            _ => (Kernel::Broadcast, false, Second::of(from)),
+    fn tune_copy(&self, from: Value, in_accumulator: bool) -> Tuning {
+        let (kernel, load, second) = match self.graph[from].as_second() {
+            Second::Row => (Kernel::Pass, !in_accumulator, Second::None),
+            second => (Kernel::Broadcast, false, second),
         };
         Tuning {
             kernel,
@@ -261,9 +262,9 @@ impl Loader<'_, '_> {
     }
 
     /// Writes a copy, outside the graph.
-    pub(super) fn copy(&mut self, from: Input, to: Output) {
-        let tuning = (!matches!(to, Output::Uniform(_))).then(|| Self::tune_copy(from, false));
-        self.out.step(Action::Op(Op::Mov), to, &[from], tuning);
+    pub(super) fn copy(&mut self, from: Value, to: Output) {
+        let tuning = (!matches!(to, Output::Uniform(_))).then(|| self.tune_copy(from, false));
+        self.step(Action::Op(Op::Mov), to, &[from], tuning);
     }
 
     pub(super) fn row_of(&self, channel: Channel) -> Row {

@@ -5,109 +5,109 @@
 //! own target words until it is.
 
 use super::Loader;
-use crate::plan::{Action, Fetch, Field, Flow, Input, Kernel, Output, Second, Tuning};
+use crate::plan::{Action, Fetch, Field, Flow, Kernel, Output, Second, Tuning};
 use crate::verify::Routine;
 use mugo_isa::{Control, limits};
 
-/// The open constructs of a routine. Entry 0 is the routine itself.
+#[derive(Clone, Copy, Default)]
+struct Construct {
+    /// One more than the last step that skips to its end, or 0.
+    skips: u32,
+    /// The first step of a loop's body.
+    top: u32,
+}
+
+/// The open constructs of a routine.
+#[derive(Default)]
+#[repr(C)]
 pub(super) struct Constructs {
-    /// One more than the last step that skips to the end of each, or 0.
-    skips: [u32; limits::CONTROL_DEPTH + 1],
-    /// The first step of each loop's body.
-    tops: [u32; limits::CONTROL_DEPTH + 1],
+    pub depth: usize,
     /// A bit for each, the innermost lowest: is it a loop? Has that loop a `continue`?
     loops: u32,
     continued: u32,
-    pub depth: usize,
-}
-
-impl Default for Constructs {
-    fn default() -> Self {
-        let none = [0; limits::CONTROL_DEPTH + 1];
-        Self {
-            skips: none,
-            tops: none,
-            loops: 0,
-            continued: 0,
-            depth: 0,
-        }
-    }
+    routine: Construct,
+    nested: [Construct; limits::CONTROL_DEPTH],
 }
 
 impl Constructs {
-    fn open(&mut self, is_loop: bool) {
+    fn open(&mut self, is_loop: bool, top: u32) {
         self.depth += 1;
         self.loops = self.loops << 1 | u32::from(is_loop);
         self.continued <<= 1;
+        self.innermost().top = top;
     }
 
     fn close(&mut self) {
-        self.depth = self.depth.saturating_sub(1);
+        self.depth = self.depth.wrapping_sub(1);
         self.loops >>= 1;
         self.continued >>= 1;
     }
 
-    fn innermost(&self) -> usize {
-        self.depth.min(limits::CONTROL_DEPTH)
+    fn innermost(&mut self) -> &mut Construct {
+        self.nested
+            .get_mut(self.depth.wrapping_sub(1))
+            .unwrap_or(&mut self.routine)
     }
 }
 
 impl Loader<'_, '_> {
     pub(super) fn control(&mut self, control: Control) {
-        match control {
+        let constructs = &mut self.constructs;
+        let open_ifs = constructs.loops.trailing_zeros() % 32;
+        if matches!(control, Control::Continue | Control::ContinueUnless) {
+            constructs.continued |= 1 << open_ifs;
+        }
+        if matches!(
+            control,
+            Control::Else | Control::EndIf | Control::EndLoop | Control::End
+        ) {
+            self.land_skips();
+        }
+        let flow = match control {
             Control::If => {
-                self.constructs.open(false);
-                self.skipping(Flow::If, 0);
-            }
-            Control::Else => {
-                self.land_skips();
-                self.skipping(Flow::Else, 0);
+                self.constructs.open(false, 0);
+                Flow::If
             }
             Control::EndIf => {
-                self.land_skips();
                 self.constructs.close();
-                self.skipping(Flow::EndIf, 0);
+                Flow::EndIf
             }
             Control::Loop => {
-                self.plain(Flow::Loop, 0);
-                self.constructs.open(true);
-                self.constructs.tops[self.constructs.innermost()] = self.out.pc();
+                self.jump(Flow::Loop, 0, 0);
+                return self.constructs.open(true, self.out.pc());
             }
             Control::EndLoop => {
-                self.land_skips();
                 if self.constructs.continued & 1 == 1 {
-                    self.plain(Flow::Resume, 0);
+                    self.jump(Flow::Resume, 0, 0);
                 }
-                self.jump(
-                    Flow::Repeat,
-                    0,
-                    self.constructs.tops[self.constructs.innermost()],
-                );
+                let top = self.constructs.innermost().top;
+                self.jump(Flow::Repeat, 0, top);
                 self.constructs.close();
-                self.skipping(Flow::EndLoop, 0);
+                Flow::EndLoop
             }
-            Control::Continue => self.continuing(Flow::Continue),
-            Control::ContinueUnless => self.continuing(Flow::ContinueUnless),
-            Control::Keep => self.skipping(Flow::Keep, 0),
-            Control::Break => self.skipping(Flow::Break, 0),
-            Control::BreakUnless => self.skipping(Flow::BreakUnless, 0),
-            Control::Return => self.skipping(Flow::Return, 0),
-            Control::Barrier => self.plain(Flow::Barrier, 0),
             Control::Call(function) => {
-                self.plain(Flow::Call, function.into());
-                if self.verified.facts.discards {
-                    // For its skip: the function may have discarded every lane.
-                    self.skipping(Flow::Discard, 0);
+                self.jump(Flow::Call, function.into(), 0);
+                if !self.verified.facts.discards {
+                    return;
                 }
+                // For its skip: the function may have discarded every lane.
+                Flow::Discard
             }
-            Control::End => self.end_routine(),
-            _ => {}
-        }
+            Control::Else => Flow::Else,
+            Control::Keep => Flow::Keep,
+            Control::Break => Flow::Break,
+            Control::BreakUnless => Flow::BreakUnless,
+            Control::Continue => Flow::Continue,
+            Control::ContinueUnless => Flow::ContinueUnless,
+            Control::Return => Flow::Return,
+            Control::Barrier => Flow::Barrier,
+            _ => return self.end_routine(),
+        };
+        self.skipping(flow, open_ifs);
     }
 
     fn end_routine(&mut self) {
-        self.land_skips();
-        self.plain(Flow::End, 0);
+        self.jump(Flow::End, 0, 0);
         self.routine = self.routine.next();
         match self.routine {
             Routine::Function(number) if number < self.verified.facts.functions => {
@@ -119,27 +119,22 @@ impl Loader<'_, '_> {
         }
     }
 
-    fn continuing(&mut self, flow: Flow) {
-        let open_ifs = self.constructs.loops.trailing_zeros() % 32;
-        self.constructs.continued |= 1 << open_ifs;
-        self.skipping(flow, open_ifs);
-    }
-
-    /// Writes a step that may leave no lane active.
+    /// Writes a step that skips if it leaves no lane active.
     pub(super) fn skipping(&mut self, flow: Flow, number: u32) {
-        let last = &mut self.constructs.skips[self.constructs.innermost()];
+        let last = &mut self.constructs.innermost().skips;
         let link = core::mem::replace(last, self.out.pc() + 1);
         self.jump(flow, number, link);
     }
 
     /// Points the skips of the innermost construct here.
     fn land_skips(&mut self) {
-        let mut link = core::mem::take(&mut self.constructs.skips[self.constructs.innermost()]);
+        let mut link = core::mem::take(&mut self.constructs.innermost().skips);
         while let Some(pc) = link.checked_sub(1) {
             link = self.out.retarget(pc);
         }
     }
 
+    /// Writes a step. Those that never jump ignore the target.
     fn jump(&mut self, flow: Flow, number: u32, target: u32) {
         let kernel = match flow {
             Flow::BreakUnless => Some(Kernel::BreakUnless),
@@ -155,17 +150,8 @@ impl Loader<'_, '_> {
             fetch,
             swapped: false,
         });
-        let inputs = [Input::Literal(number), Input::Literal(target)];
-        self.out
-            .step(Action::Flow(flow), Output::NONE, &inputs, tuning);
-    }
-
-    fn plain(&mut self, flow: Flow, number: u32) {
-        self.out.step(
-            Action::Flow(flow),
-            Output::NONE,
-            &[Input::Literal(number)],
-            None,
-        );
+        let inputs = [self.graph.literal(number), self.graph.literal(target)];
+        self.step(Action::Flow(flow), Output::NONE, &inputs, tuning);
+        self.graph.node_count = 0;
     }
 }

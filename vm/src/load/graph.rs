@@ -3,7 +3,7 @@
 //! When the graph is full, additions fail quietly and set a flag. The caller then emits what it
 //! has, and starts again from the bundle that did not fit.
 
-use crate::plan::{Action, Input, Row, Uniform};
+use crate::plan::{Action, Input, Row, Second, Uniform};
 use core::ops::{Index, IndexMut};
 use mugo_isa::{Channel, Op};
 
@@ -46,16 +46,16 @@ pub(super) struct Node {
     pub action: Action,
     pub role: Role,
     /// The inputs and then their number, or a literal.
-    data: [u8; 4],
+    data: [Value; 4],
     /// Its row or its uniform, once it has one.
     pub index: u16,
-    /// How many readers are still to come. A root has one more, which never comes.
+    /// How many readers are still to come, plus [`Node::KEPT`] if it is a root.
     pub uses: u16,
     /// The name whose register it goes to, or `u8::MAX`.
     pub home: u8,
     /// The longest path to a leaf, or `u8::MAX` if it is the same in all lanes.
     pub height: u8,
-    /// Some write has it as its own, or it is wanted for its own sake.
+    /// It cannot be given to a write as that write's own.
     pub claimed: bool,
 }
 
@@ -65,13 +65,28 @@ impl Node {
     const EMPTY: Self = Self {
         action: Action::Op(Op::Nop),
         role: Role::Literal,
-        data: [0; 4],
+        data: [Value(0); 4],
         index: 0,
         uses: 0,
         home: u8::MAX,
         height: u8::MAX,
         claimed: false,
     };
+
+    const KEPT: u16 = 0x8000;
+
+    pub fn is_kept(&self) -> bool {
+        self.uses >= Self::KEPT
+    }
+
+    /// How a tuned engine would fetch it as a second operand.
+    pub fn as_second(&self) -> Second {
+        match self.role {
+            Role::Literal => Second::Literal,
+            _ if self.is_uniform() => Second::Uniform,
+            _ => Second::Row,
+        }
+    }
 
     pub fn is_uniform(&self) -> bool {
         self.height == u8::MAX
@@ -82,12 +97,13 @@ impl Node {
     }
 
     pub fn literal(&self) -> Option<u32> {
-        (self.role == Role::Literal).then_some(u32::from_le_bytes(self.data))
+        let [a, b, c, d] = self.data;
+        (self.role == Role::Literal).then_some(u32::from_le_bytes([a.0, b.0, c.0, d.0]))
     }
 
     /// Of a node that is not a literal.
-    pub fn inputs(&self) -> impl Iterator<Item = Value> + use<> {
-        self.data.into_iter().take(self.data[3].into()).map(Value)
+    pub fn inputs(&self) -> &[Value] {
+        self.data.get(..self.data[3].0.into()).unwrap_or_default()
     }
 
     /// Where a step finds it, once it is computed.
@@ -148,16 +164,17 @@ impl Name {
     };
 }
 
+#[repr(C)] // As for the loader, the small fields come first.
 pub(super) struct Graph {
-    nodes: [Node; NODES],
     pub node_count: u8,
-    names: [Name; NAMES],
     pub name_count: u8,
-    buckets: [u8; BUCKETS],
     /// Something did not fit.
     pub overflowed: bool,
     /// The spare nodes may be used.
     pub closing: bool,
+    buckets: [u8; BUCKETS],
+    nodes: [Node; NODES],
+    names: [Name; NAMES],
 }
 
 impl Index<Value> for Graph {
@@ -195,31 +212,27 @@ impl Graph {
     }
 
     pub fn literal(&mut self, bits: u32) -> Value {
-        self.add(Node {
-            data: bits.to_le_bytes(),
-            ..Node::EMPTY
-        })
+        let [a, b, c, d] = bits.to_le_bytes();
+        let value = self.add(Role::Literal, u8::MAX);
+        self[value].data = [Value(a), Value(b), Value(c), Value(d)];
+        value
     }
 
     /// A value that the frame holds already.
     pub fn leaf(&mut self, index: u16, uniform: bool) -> Value {
-        let height = if uniform { u8::MAX } else { 0 };
-        self.add(Node {
-            role: Role::Placed,
-            index,
-            height,
-            ..Node::EMPTY
-        })
+        let value = self.add(Role::Placed, if uniform { u8::MAX } else { 0 });
+        self[value].index = index;
+        value
     }
 
     /// A value to compute from up to three others. Unless `uniform` says so, it is the same in all
     /// lanes if they all are.
     pub fn node(&mut self, action: Action, inputs: &[Value], uniform: Option<bool>) -> Value {
-        let mut data = [0, 0, 0, inputs.len() as u8];
+        let mut data = [Value(inputs.len() as u8); 4];
         // A uniform's height wraps to 0.
         let mut height = 0;
         for (slot, &input) in data.iter_mut().zip(inputs) {
-            *slot = input.0;
+            *slot = input;
             height = self[input].height.wrapping_add(1).max(height);
         }
         let height = if uniform.unwrap_or(height == 0) {
@@ -227,18 +240,23 @@ impl Graph {
         } else {
             height
         };
-        self.add(Node {
-            action,
-            role: Role::Result,
-            data,
-            height,
-            ..Node::EMPTY
-        })
+        let value = self.add(Role::Result, height);
+        let node = &mut self[value];
+        (node.action, node.data) = (action, data);
+        value
     }
 
     /// A function of each lane's own inputs.
     pub fn op(&mut self, op: Op, inputs: &[Value]) -> Value {
         self.node(Action::Op(op), inputs, None)
+    }
+
+    pub fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
+        self.op(op, &[a, b])
+    }
+
+    pub fn copy(&mut self, value: Value, uniform: bool) -> Value {
+        self.node(Action::Op(Op::Mov), &[value], Some(uniform))
     }
 
     /// A node for this value that can be given a place of the caller's choice: the value's own if
@@ -249,7 +267,7 @@ impl Graph {
         let own = if free {
             value
         } else {
-            self.node(Action::Op(Op::Mov), &[value], Some(uniform))
+            self.copy(value, uniform)
         };
         self[own].claimed = true;
         own
@@ -259,7 +277,7 @@ impl Graph {
     pub fn original(&self, value: Value) -> Value {
         let node = &self[value];
         if node.action == Action::Op(Op::Mov) {
-            Value(node.data[0])
+            node.data[0]
         } else {
             value
         }
@@ -267,7 +285,7 @@ impl Graph {
 
     /// Has a value computed, and its place kept, whether or not another node reads it.
     pub fn keep(&mut self, value: Value) {
-        self[value].uses = 1;
+        self[value].uses = Node::KEPT;
     }
 
     /// The number of a register's name, which is added if it is new.
@@ -298,14 +316,18 @@ impl Graph {
         &mut self.names[usize::from(number).min(NAMES - 1)]
     }
 
-    fn add(&mut self, node: Node) -> Value {
+    fn add(&mut self, role: Role, height: u8) -> Value {
         let room = NODES as u8 - if self.closing { 0 } else { SPARE_NODES };
         if self.node_count >= room {
             self.overflowed = true;
             return Value::NONE;
         }
         let value = Value(self.node_count);
-        self[value] = node;
+        self[value] = Node {
+            role,
+            height,
+            ..Node::EMPTY
+        };
         self.node_count += 1;
         value
     }

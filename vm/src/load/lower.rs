@@ -170,12 +170,12 @@ impl Loader<'_, '_> {
                     a
                 };
                 let one = self.graph.literal(ONE);
-                self.graph.op(Op::Div, &[one, divisor])
+                self.graph.binary(Op::Div, one, divisor)
             }
             (Op::Mix, _) => {
-                let span = self.graph.op(Op::Sub, &[b, a]);
-                let part = self.graph.op(Op::Mul, &[span, c]);
-                self.graph.op(Op::Add, &[part, a])
+                let span = self.graph.binary(Op::Sub, b, a);
+                let part = self.graph.binary(Op::Mul, span, c);
+                self.graph.binary(Op::Add, part, a)
             }
             (_, Kind::Predicate(compare)) => {
                 let holds = self.graph.op(compare, inputs);
@@ -210,7 +210,7 @@ impl Loader<'_, '_> {
         if op.clamp {
             // With the zero first, it wins over both a NaN and -0.
             let zero = self.graph.literal(0);
-            value = self.graph.op(Op::MaxNumber, &[zero, value]);
+            value = self.graph.binary(Op::MaxNumber, zero, value);
             value = self.with_literal(Op::Min, value, ONE);
         }
         value
@@ -225,7 +225,7 @@ impl Loader<'_, '_> {
             };
             total = Some(match (total, term) {
                 (None, _) => next,
-                (Some(total), Op::Max) => self.graph.op(term, &[total.value, next.value]).into(),
+                (Some(total), Op::Max) => self.graph.binary(term, total.value, next.value).into(),
                 (Some(total), _) => self.add(total, next).into(),
             });
         }
@@ -234,16 +234,18 @@ impl Loader<'_, '_> {
 
     /// a times b, on its way to an addition.
     fn product(&mut self, multiply: Op, op: &AluOp, previous: &Results) -> Signed {
-        let mut negated = false;
-        let factors = [&op.operands[0], &op.operands[1]].map(|operand| {
-            // The legacy product of a zero is +0 whatever the signs, so they cannot move out of it.
-            if multiply == Op::MulLegacy {
-                return self.operand(operand, previous);
-            }
+        let (mut factors, mut negated) = ([Value::NONE; 2], false);
+        for (value, operand) in factors.iter_mut().zip(&op.operands) {
             let factor = self.signed(operand, previous);
-            negated ^= factor.negated;
-            factor.value
-        });
+            // The legacy product of a zero is +0 whatever the signs, so they cannot move out of it.
+            let moves_out = multiply != Op::MulLegacy;
+            *value = if moves_out {
+                factor.value
+            } else {
+                self.unsigned(factor)
+            };
+            negated ^= factor.negated & moves_out;
+        }
         Signed {
             value: self.graph.op(multiply, &factors),
             negated,
@@ -254,7 +256,7 @@ impl Loader<'_, '_> {
         let (a, b) = if b.negated { (a, b) } else { (b, a) };
         let a = self.unsigned(a);
         self.graph
-            .op(if b.negated { Op::Sub } else { Op::Add }, &[a, b.value])
+            .binary(if b.negated { Op::Sub } else { Op::Add }, a, b.value)
     }
 
     /// A node that fails the lanes where a comparison is false, or discards those where it is true.
@@ -315,7 +317,7 @@ impl Loader<'_, '_> {
 
     fn with_literal(&mut self, op: Op, value: Value, bits: u32) -> Value {
         let literal = self.graph.literal(bits);
-        self.graph.op(op, &[value, literal])
+        self.graph.binary(op, value, literal)
     }
 
     pub(super) fn operand(&mut self, operand: &Operand, previous: &Results) -> Value {

@@ -3,117 +3,128 @@
 use super::Loader;
 use super::graph::{Key, Value};
 use crate::num::ONE;
-use crate::plan::{Action, Input, Output, Reach, Row};
-use mugo_isa::{Access, Axis, Component, Id, Op, Operand, Register, Select, Source, Space, Stage};
+use crate::plan::{Action, Output, Reach, Row};
+use mugo_isa::{Access, Axis, Component, Id, Op, Register, Select, Source, Space, Stage};
+
+// Where a step has its inputs.
+const ADDRESS: usize = 1;
+const DATA: usize = 3;
 
 impl Loader<'_, '_> {
     pub(super) fn access(&mut self, access: &Access) {
-        let is_pixel = self.verified.program().header().stage == Stage::Pixel;
-        let (op, address) = match access.op {
-            Op::Export if !is_pixel => (
-                Op::ImageStore,
-                [Axis::X, Axis::Y].map(|axis| Source::Id(Id::Global(axis)).into()),
-            ),
-            op => (op, access.address),
+        let is_compute = self.verified.program().header().stage == Stage::Compute;
+        let op = if access.op == Op::Export && is_compute {
+            Op::ImageStore
+        } else {
+            access.op
         };
-        let [u, v, x, y, z, w] = self.operands(op, access, address);
+        let mut inputs = self.operands(op, access);
+        let [_, _, _, data @ ..] = inputs;
 
-        let number = Input::Literal;
-        let (space, y) = match access.space {
-            Space::Binding(index) => (index, y),
-            Space::Table => (Reach::TABLE, y),
-            Space::Scratch => (Reach::SCRATCH, y),
-            Space::Lds => (Reach::LDS, y),
-            Space::Registers { first, count } => {
+        let mut count = if op.data() > 0 { DATA + 4 } else { DATA + 1 };
+        if op.is_addressed() {
+            inputs[2] = self.graph.literal(access.stride.into());
+            inputs[3] = self.graph.literal(access.offset);
+            [inputs[4], inputs[5]] = [data[0], data[1]];
+            // A store's step has one word of its data.
+            count = 4 + if op == Op::Store { 1 } else { op.data() };
+        } else if op == Op::Sample {
+            inputs[DATA] = self.graph.literal(access.sampler.bits().into());
+        }
+        let space = match access.space {
+            Space::Binding(index) => index,
+            Space::Table => Reach::TABLE,
+            Space::Scratch => Reach::SCRATCH,
+            Space::Lds => Reach::LDS,
+            Space::Registers {
+                first,
+                count: registers,
+            } => {
                 let first = Register::new(first)
                     .unwrap_or(Register::R0)
                     .channel(Component::X);
-                (
-                    Reach::REGISTERS,
-                    number(u32::from(self.row_of(first).0) | (4 * u32::from(count)) << 16),
-                )
+                let range = u32::from(self.row_of(first).0) | (4 * u32::from(registers)) << 16;
+                (inputs[5], count) = (self.graph.literal(range), 6);
+                Reach::REGISTERS
             }
-            _ => (Reach::GDS, y),
+            _ => Reach::GDS,
         };
-        let (stride, offset) = (number(access.stride.into()), number(access.offset));
-        let addressed = |word, x| [number(Reach::new(space, word).0), u, stride, offset, x, y];
-        let needs_y = op == Op::CompareExchange || space == Reach::REGISTERS;
-        let count = if needs_y { 6 } else { 4 + op.data().min(1) };
-        let addressed_step = |loader: &mut Self, output, word, x| {
-            let inputs = addressed(word, x);
-            loader
-                .out
-                .step(Action::Op(op), output, &inputs[..count], None);
+        let mut step = |loader: &mut Self, output, word: usize| {
+            inputs[0] = loader.graph.literal(Reach::new(space, word).0);
+            if op == Op::Store {
+                inputs[4] = data[word % 4];
+            }
+            loader.step(
+                Action::Op(op),
+                output,
+                inputs.get(..count).unwrap_or_default(),
+                None,
+            );
         };
 
         // Results wait in the first rows of the pool. Those may hold the operands, but each lane
         // reads all of its own before it writes.
-        let results = Row(self.rows.first);
-        let output = if op.results() > 0 {
-            Output::Row(results)
-        } else {
-            Output::NONE
-        };
-        match op {
-            Op::Load => {}
-            Op::Store => {
-                for (word, value) in [x, y, z, w].into_iter().enumerate() {
-                    if access.data[word].is_some() {
-                        addressed_step(self, output, word, value);
-                    }
-                }
+        let results = self.rows.first;
+        if op == Op::Store {
+            for (word, _) in access
+                .data
+                .iter()
+                .enumerate()
+                .filter(|(_, data)| data.is_some())
+            {
+                step(self, Output::NONE, word);
             }
-            _ if op.is_addressed() => addressed_step(self, output, 0, x),
-            _ => {
-                let x = if op == Op::Sample {
-                    number(access.sampler.bits().into())
-                } else {
-                    x
-                };
-                let inputs = [number(space.into()), u, v, x, y, z, w];
-                let count = if op.data() > 0 { 7 } else { 4 };
-                self.out
-                    .step(Action::Op(op), output, &inputs[..count], None);
-            }
+        } else if op != Op::Load {
+            self.rows.set(results + op.results() as u16 - 1, true);
+            step(self, Output::Row(Row(results)), 0);
         }
-        if op != Op::Load {
-            (0..op.results() as u16).for_each(|n| self.rows.set(results.0 + n, true));
-        }
-
-        for (select, component) in access.select.into_iter().zip(Component::ALL) {
-            let home = self.home(Key::channel(access.dest.channel(component)));
-            match select {
+        for (n, &select) in access.select.iter().enumerate() {
+            let home = self.home(Key::channel(access.dest.channel(Component::from_index(n))));
+            let value = match select {
+                Select::Keep => continue,
                 Select::Component(word) if op == Op::Load => {
-                    addressed_step(self, home, word as usize, x)
+                    step(self, home, word as usize);
+                    continue;
                 }
-                Select::Component(n) => self.copy(Input::Row(Row(results.0 + n as u16)), home),
-                Select::Zero => self.copy(number(0), home),
-                Select::One => self.copy(number(ONE), home),
-                Select::Keep => {}
-            }
+                Select::Component(n) => self.graph.leaf(results + n as u16, false),
+                _ => self
+                    .graph
+                    .literal(if select == Select::One { ONE } else { 0 }),
+            };
+            self.copy(value, home);
         }
         self.start_afresh();
     }
 
-    /// Computes the address and the data, which may have modifiers or be ids, and says where they are.
-    fn operands(&mut self, op: Op, access: &Access, address: [Operand; 2]) -> [Input; 6] {
-        let mut values = [Value::NONE; 6];
-        let [x, y, z, w] = access.data;
-        let w = w.or(Some(Source::Literal(ONE).into()));
-        let operands = [Some(address[0]), Some(address[1]), x, y, z, w];
-        for (n, (value, operand)) in values.iter_mut().zip(operands).enumerate() {
-            let operand = operand.unwrap_or(Operand::ZERO);
-            *value = self.operand(&operand, &[Value::NONE; 5]);
+    /// Computes the address and the data, which may have modifiers or be ids.
+    fn operands(&mut self, op: Op, access: &Access) -> [Value; DATA + 4] {
+        let mut values = [Value::NONE; DATA + 4];
+        for (n, value) in values.iter_mut().enumerate().skip(ADDRESS) {
+            let given = access
+                .data
+                .get(n.wrapping_sub(DATA))
+                .and_then(Option::as_ref);
+            let default = match n {
+                // A compute thread exports to its own place.
+                1 | 2 if op != access.op => Source::Id(Id::Global([Axis::X, Axis::Y][n - ADDRESS])),
+                _ => Source::Literal(if n == DATA + 3 { ONE } else { 0 }),
+            }
+            .into();
+            let operand = access
+                .sources()
+                .get(n - ADDRESS)
+                .or(given)
+                .unwrap_or(&default);
+            *value = self.operand(operand, &[Value::NONE; 5]);
             let needs_copy = match operand.source {
                 // Each word is a step, and one could overwrite the index of the next.
-                Source::Register(index) if op == Op::Load => {
-                    let others = &access.select[index.component() as usize..];
-                    let written = |select: &Select| *select != Select::Keep;
-                    index.register() == access.dest
-                        && others.iter().filter(|s| written(s)).count() > 1
+                Source::Register(index) if op == Op::Load && index.register() == access.dest => {
+                    access.select[index.component() as usize + 1..]
+                        .iter()
+                        .any(|&s| s != Select::Keep)
                 }
                 // A step has no room for six literals.
-                Source::Literal(_) => op == Op::ImageStore && n < 2,
+                Source::Literal(_) => op == Op::ImageStore && n < DATA,
                 _ => false,
             };
             if needs_copy {
@@ -122,6 +133,6 @@ impl Loader<'_, '_> {
             self.graph.keep(*value);
         }
         self.emit();
-        values.map(|value| self.graph[value].place())
+        values
     }
 }

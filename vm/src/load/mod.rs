@@ -19,6 +19,7 @@ mod writer;
 use crate::plan::{Field, Plan, RegisterRow, Row, Trait, Uniform};
 use crate::verify::Routine;
 use crate::{LoadError, Verified};
+use emit::Held;
 use flow::Constructs;
 use graph::Graph;
 use mugo_isa::{FormatError, Instruction, Kind, Op, Stage, limits};
@@ -67,6 +68,7 @@ fn write(verified: &Verified<'_>, buffer: &mut [u32]) -> usize {
         constructs: Constructs::default(),
         routine: Routine::Prologue,
         function_table: 0,
+        held: Held::NOTHING,
     };
     loader.tables();
     // The verifier has decoded the same bytes. Were this to fail, the plan would not open.
@@ -75,18 +77,21 @@ fn write(verified: &Verified<'_>, buffer: &mut [u32]) -> usize {
     loader.out.finish()
 }
 
+// The graph is last, so that the other fields are at offsets that short instructions can reach.
+#[repr(C)]
 struct Loader<'a, 'b> {
     verified: &'a Verified<'a>,
     out: Writer<'b>,
-    graph: Graph,
+    routine: Routine,
+    function_table: usize,
+    held: Held,
     /// For short-lived values.
     rows: Pool,
     uniforms: Pool,
     /// The first uniform of each binding's kept constants, and the end of the last binding's.
     constants: [u16; limits::BINDINGS + 1],
     constructs: Constructs,
-    routine: Routine,
-    function_table: usize,
+    graph: Graph,
 }
 
 impl Loader<'_, '_> {

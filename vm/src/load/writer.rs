@@ -55,7 +55,7 @@ impl<'a> Writer<'a> {
         &mut self,
         action: Action,
         output: Output,
-        inputs: &[Input],
+        inputs: impl ExactSizeIterator<Item = Input>,
         tuning: Option<Tuning>,
     ) {
         let mut words = [0; Step::LONGEST];

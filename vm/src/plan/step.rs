@@ -65,6 +65,16 @@ pub(crate) enum Output {
 impl Output {
     /// The output of a step that has no result.
     pub const NONE: Self = Self::Row(Row::ACCUMULATOR);
+
+    pub fn index(self) -> u16 {
+        match self {
+            Self::Row(Row(index)) | Self::Masked(Row(index)) | Self::Uniform(Uniform(index)) => {
+                index
+            }
+            Self::Test => 0,
+            Self::Discard => 1,
+        }
+    }
 }
 
 /// What a step does.
@@ -267,7 +277,7 @@ impl<'a> Step<'a> {
     pub fn encode(
         action: Action,
         output: Output,
-        inputs: &[Input],
+        inputs: impl ExactSizeIterator<Item = Input>,
         tuning: Option<Tuning>,
         words: &mut [u32; Step::LONGEST],
     ) -> usize {
@@ -276,7 +286,7 @@ impl<'a> Step<'a> {
         let swapped = tuning.is_some_and(|tuning| tuning.swapped);
 
         let mut len = 1 + inputs.len().div_ceil(2).max(1);
-        for (n, &input) in inputs.iter().enumerate() {
+        for (n, input) in inputs.enumerate() {
             let n = n ^ usize::from(swapped);
             // A tuned engine takes b from a word of its own, and a jump's b is patched later.
             let own_word = n == 1 && (tuning.is_some() || matches!(action, Action::Flow(_)));
@@ -293,13 +303,13 @@ impl<'a> Step<'a> {
             put(1 + n / 2, field << (FIELD_BITS * (n as u32 % 2)));
         }
 
-        let output = match output {
-            Output::Row(row) => field(ROW, row.0.into()),
-            Output::Masked(row) => field(MASKED, row.0.into()),
-            Output::Uniform(uniform) => field(UNIFORM, uniform.0.into()),
-            Output::Test => field(FLAG, 0),
-            Output::Discard => field(FLAG, 1),
+        let kind = match output {
+            Output::Row(_) => ROW,
+            Output::Uniform(_) => UNIFORM,
+            Output::Test | Output::Discard => FLAG,
+            Output::Masked(_) => MASKED,
         };
+        let output = field(kind, output.index().into());
         let (code, mut flags) = match action {
             Action::Op(op) => (op as u32, 0),
             Action::Flow(flow) => (flow as u32, IS_FLOW),

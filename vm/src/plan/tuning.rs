@@ -7,7 +7,7 @@
 //! Every target gets the same plan. Where there is no such engine, the accumulator is a row like
 //! any other, and all that is decided here is ignored.
 
-use super::{Input, Step};
+use super::Step;
 use mugo_isa::Op;
 
 /// Hands the names of all kernels to a macro, so that an engine's table cannot fall out of step.
@@ -122,16 +122,6 @@ pub(crate) enum Second {
     Uniform,
     /// From the step's third word.
     Literal,
-}
-
-impl Second {
-    pub fn of(input: Input) -> Self {
-        match input {
-            Input::Row(_) => Self::Row,
-            Input::Uniform(_) => Self::Uniform,
-            Input::Literal(_) => Self::Literal,
-        }
-    }
 }
 
 /// What is fetched before a kernel runs.

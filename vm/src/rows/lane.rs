@@ -16,7 +16,7 @@ pub(crate) fn float(bits: u32) -> f32 {
 /// NaN for another when it sees a test on the float.
 #[inline(always)]
 pub(crate) fn bits(value: f32) -> u32 {
-    if is_nan(value.to_bits()) {
+    if !arch::MAKES_DEFAULT_NAN && is_nan(value.to_bits()) {
         NAN
     } else {
         value.to_bits()
@@ -94,19 +94,26 @@ fn from_snorm(a: i32, most: i32) -> u32 {
     (a.max(-most) as f32 / most as f32).to_bits()
 }
 
+type Function = fn(u32, u32, u32) -> u32;
+
 /// Makes a function of one lane from each line, and a loop over a whole row from those whose class
 /// this target unrolls.
 macro_rules! operations {
     ($([$class:ident] $($($op:ident)|+ ($($operand:tt),*) => $result:expr;)+)+) => {
         /// The operation as a function of its sources.
-        pub(crate) fn function(op: Op) -> fn(u32, u32, u32) -> u32 {
-            match op {
-                $($($(Op::$op)|+ => |a, b, c| {
-                    let [$($operand,)* ..] = [a, b, c];
-                    $result
-                },)+)+
-                _ => |_, _, _| 0,
-            }
+        pub(crate) fn function(op: Op) -> Function {
+            static FUNCTIONS: [Function; Op::ALL.len()] = {
+                let mut table: [Function; Op::ALL.len()] = [|_, _, _| 0; _];
+                $($(
+                    let function: Function = |a, b, c| {
+                        let [$($operand,)* ..] = [a, b, c];
+                        $result
+                    };
+                    $(table[Op::$op as usize] = function;)+
+                )+)+
+                table
+            };
+            FUNCTIONS[op as usize]
         }
 
         /// Runs the operation on every lane of a row, if this target has a loop for it.
