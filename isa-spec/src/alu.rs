@@ -209,6 +209,7 @@ pub struct Bundle {
 }
 
 impl Bundle {
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(crate) fn empty() -> Self {
         Self {
             ops: [AluOp::new(Slot::X, Op::Nop, Dest::None, &[]); 5],

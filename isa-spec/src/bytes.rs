@@ -12,14 +12,17 @@ impl<'a> Reader<'a> {
         self.0.split_off(..count)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn u8(&mut self) -> Option<u8> {
         self.0.split_off_first().copied()
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn u16(&mut self) -> Option<u16> {
         self.array().map(u16::from_le_bytes)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn u32(&mut self) -> Option<u32> {
         self.array().map(u32::from_le_bytes)
     }

@@ -105,6 +105,7 @@ impl Op {
     }
 
     /// How many components a memory operation gives, from x up.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub const fn results(self) -> usize {
         match self.kind() {
             Kind::Load | Kind::ImageLoad | Kind::Sample => 4,
@@ -116,6 +117,7 @@ impl Op {
 
     /// How many data values a memory operation takes, from x up. Where it takes four, any of them
     /// may be left out.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub const fn data(self) -> usize {
         match self.kind() {
             Kind::Store | Kind::ImageStore | Kind::Export => 4,

@@ -152,6 +152,7 @@ impl ChannelSet {
     }
 
     /// Adds a channel.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn insert(&mut self, channel: Channel) {
         if let Some(byte) = self.0.get_mut(channel.index() / 8) {
             *byte |= 1 << (channel.index() % 8);
@@ -180,6 +181,7 @@ impl ChannelSet {
     }
 
     /// How many of its channels come before this one.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn rank(&self, channel: Channel) -> usize {
         let mut below = channel.index();
         let mut rank = 0;
@@ -215,6 +217,7 @@ impl ChannelSet {
         bytes.len() <= Self::BYTES && bytes.last() != Some(&0)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(crate) fn decode(bytes: &[u8]) -> Self {
         let mut set = Self::new();
         set.0

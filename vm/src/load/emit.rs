@@ -62,6 +62,7 @@ impl Loader<'_, '_> {
     }
 
     /// Forgets all values.
+    #[inline(never)]
     pub(super) fn start_afresh(&mut self) {
         self.graph.clear();
         self.rows.free_all();
@@ -196,6 +197,7 @@ impl Loader<'_, '_> {
     }
 
     /// Writes a step whose inputs have their places.
+    #[inline(never)]
     pub(super) fn step(
         &mut self,
         action: Action,
@@ -208,6 +210,7 @@ impl Loader<'_, '_> {
     }
 
     /// Finds the kernel for a node, with its operands in the order that loads the least.
+    #[inline(never)]
     fn tune(&self, node: &Node, in_accumulator: Value) -> Option<Tuning> {
         let (Action::Op(op), &[mut a, ref rest @ ..]) = (node.action, node.inputs()) else {
             return None;
@@ -267,6 +270,7 @@ impl Loader<'_, '_> {
         self.step(Action::Op(Op::Mov), to, &[from], tuning);
     }
 
+    #[inline(never)]
     pub(super) fn row_of(&self, channel: Channel) -> Row {
         Row(Row::FIRST_REGISTER.0 + self.verified.registers.rows.rank(channel) as u16)
     }

@@ -51,6 +51,7 @@ impl Constructs {
 }
 
 impl Loader<'_, '_> {
+    #[inline(never)]
     pub(super) fn control(&mut self, control: Control) {
         let constructs = &mut self.constructs;
         let open_ifs = constructs.loops.trailing_zeros() % 32;

@@ -211,6 +211,7 @@ impl Graph {
         self.buckets = [u8::MAX; BUCKETS];
     }
 
+    #[inline(never)]
     pub fn literal(&mut self, bits: u32) -> Value {
         let [a, b, c, d] = bits.to_le_bytes();
         let value = self.add(Role::Literal, u8::MAX);
@@ -219,6 +220,7 @@ impl Graph {
     }
 
     /// A value that the frame holds already.
+    #[inline(never)]
     pub fn leaf(&mut self, index: u16, uniform: bool) -> Value {
         let value = self.add(Role::Placed, if uniform { u8::MAX } else { 0 });
         self[value].index = index;
@@ -251,6 +253,7 @@ impl Graph {
         self.node(Action::Op(op), inputs, None)
     }
 
+    #[inline(never)]
     pub fn binary(&mut self, op: Op, a: Value, b: Value) -> Value {
         self.op(op, &[a, b])
     }
@@ -316,6 +319,7 @@ impl Graph {
         &mut self.names[usize::from(number).min(NAMES - 1)]
     }
 
+    #[inline(never)]
     fn add(&mut self, role: Role, height: u8) -> Value {
         let room = NODES as u8 - if self.closing { 0 } else { SPARE_NODES };
         if self.node_count >= room {

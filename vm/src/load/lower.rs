@@ -71,6 +71,7 @@ impl Loader<'_, '_> {
     }
 
     /// Adds a bundle to the graph, unless it does not fit.
+    #[inline(never)]
     fn bundle(&mut self, ops: &[AluOp], previous: &mut Results) -> bool {
         let mut results = [Value::NONE; 5];
         let mut effects = [Effects {
@@ -127,6 +128,7 @@ impl Loader<'_, '_> {
         true
     }
 
+    #[inline(never)]
     fn result(&mut self, op: &AluOp, previous: &Results, effects: &mut Effects) -> Value {
         let [a, b, c] = &op.operands;
         match op.op {

@@ -11,6 +11,7 @@ const ADDRESS: usize = 1;
 const DATA: usize = 3;
 
 impl Loader<'_, '_> {
+    #[inline(never)]
     pub(super) fn access(&mut self, access: &Access) {
         let is_compute = self.verified.program().header().stage == Stage::Compute;
         let op = if access.op == Op::Export && is_compute {
@@ -97,6 +98,7 @@ impl Loader<'_, '_> {
     }
 
     /// Computes the address and the data, which may have modifiers or be ids.
+    #[inline(never)]
     fn operands(&mut self, op: Op, access: &Access) -> [Value; DATA + 4] {
         let mut values = [Value::NONE; DATA + 4];
         for (n, value) in values.iter_mut().enumerate().skip(ADDRESS) {

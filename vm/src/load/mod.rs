@@ -96,6 +96,7 @@ struct Loader<'a, 'b> {
 
 impl Loader<'_, '_> {
     /// Writes what stands before the steps, and so settles where registers and constants live.
+    #[inline(never)]
     fn tables(&mut self) {
         let (program, facts) = (self.verified.program(), &self.verified.facts);
         let registers = &self.verified.registers;

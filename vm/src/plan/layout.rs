@@ -41,6 +41,7 @@ impl Layout {
     }
 
     /// The word at which a frame starts.
+    #[inline(never)]
     pub fn frame_start(&self, frame: u32) -> usize {
         let sum = |parts: &[u32]| parts.iter().sum::<u32>() as usize;
         sum(&self.shared) + frame as usize * sum(&self.frame)

@@ -7,6 +7,7 @@ use crate::plan::{Output, Row, Uniform};
 use mugo_isa::{Kind, Op};
 
 /// `in_quads` says whether lanes are neighbours in a picture.
+#[inline(never)]
 pub(crate) fn across_lanes(
     values: &Values<'_>,
     op: Op,

@@ -33,6 +33,7 @@ fn pick(first: bool, a: u32, b: u32) -> u32 {
     if first { a } else { b }
 }
 
+#[inline(never)]
 fn reciprocal(a: u32, for_infinity: u32) -> u32 {
     let result = bits(1.0 / float(a));
     pick(

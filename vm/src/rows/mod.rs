@@ -45,6 +45,7 @@ pub(crate) fn put(words: &[Word], index: usize, value: u32) {
     }
 }
 
+#[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn fill(words: &[Word], value: u32) {
     words.iter().for_each(|word| word.set(value));
 }
@@ -68,7 +69,7 @@ impl<'a> Operand<'a> {
         Self { row: &[], value }
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn row(row: &'a [Word]) -> Self {
         Self { row, value: 0 }
     }
@@ -148,6 +149,7 @@ fn lane_by_lane(op: Op, to: &[Word], [a, b, c]: &[Operand<'_>; 3], active: u64) 
     }
 }
 
+#[cfg_attr(target_os = "none", inline(never))]
 fn copy_lanes(to: &[Word], from: &[Word], mask: u64) {
     let from = Operand::row(from);
     lanes(mask).for_each(|lane| put(to, lane, from.get(lane)));

@@ -124,6 +124,7 @@ impl<'a> Bindings<'a> {
         Self { points, ..self }
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(crate) fn slot(&self, index: u32) -> Binding<'a> {
         self.slots
             .get(index as usize)

@@ -131,6 +131,7 @@ impl Canvas {
 
     /// A tile is whole rows of blocks, or a part of one such row. So blocks run in the same order
     /// whatever the size of the tiles.
+    #[inline(never)]
     fn tile_at(&self, x: u32, y: u32, lanes: u32) -> Tile {
         let [block_width, block_height] = self.block(lanes);
         let (columns_left, rows_left) = (self.width - x, self.bottom.saturating_sub(y));

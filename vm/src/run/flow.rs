@@ -38,6 +38,7 @@ pub(super) fn whole_quads(mask: u64) -> u64 {
     (pairs & pairs >> 2 & 0x1111_1111_1111_1111) * 15
 }
 
+#[cfg_attr(target_os = "none", inline(never))]
 fn read(words: &[Word], index: usize) -> u64 {
     match words.get(2 * index..) {
         Some([low, high, ..]) => u64::from(high.get()) << 32 | u64::from(low.get()),
@@ -45,6 +46,7 @@ fn read(words: &[Word], index: usize) -> u64 {
     }
 }
 
+#[cfg_attr(target_os = "none", inline(never))]
 fn write(words: &[Word], index: usize, value: u64) {
     put(words, 2 * index, value as u32);
     put(words, 2 * index + 1, (value >> 32) as u32);
@@ -135,6 +137,7 @@ const EXTRA: usize = 1;
 
 impl<'a> Machine<'a> {
     /// The entry that is this many below the top of the stack.
+    #[cfg_attr(target_os = "none", inline(never))]
     fn entry(&self, below: u32) -> &'a [Word] {
         let index = self.job.wave.depth.wrapping_sub(below).wrapping_sub(1);
         self.stack
@@ -150,6 +153,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a step that is not an operation, and says if that ends the wave's turn.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn flow(&mut self, flow: Flow, step: Step<'_>) -> Result<Option<Stop>, Fault> {
         let here = self.job.wave.pc;
         let next = here + step.len();

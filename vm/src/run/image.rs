@@ -39,6 +39,7 @@ impl Binding<'_> {
 }
 
 impl<'a> Machine<'a> {
+    #[inline(never)]
     pub(super) fn image(&mut self, op: Op, step: Step<'_>) {
         let image = self.bindings.slot(step.number(0));
         let [u, v, third] = self.operands(step, 1);

@@ -97,6 +97,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs the wave until its turn is over.
+    #[inline(never)]
     pub(super) fn execute(&mut self) -> Result<Stop, Fault> {
         if self.job.wave.is_finished() {
             return Ok(Stop::End);

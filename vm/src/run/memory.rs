@@ -28,6 +28,7 @@ impl Memory<'_> {
 }
 
 impl<'a> Machine<'a> {
+    #[inline(never)]
     pub(super) fn addressed(&mut self, op: Op, step: Step<'_>) {
         let reach = Reach(step.number(0));
         let ([index, stride, offset], [x, y, _]) = (self.operands(step, 1), self.operands(step, 4));

@@ -178,6 +178,7 @@ impl Threads {
 }
 
 /// Writes `base + index / period % size` for the indices from `first` up, with no division for each.
+#[cfg_attr(target_os = "none", inline(never))]
 fn count(row: &[Word], base: u32, first: u32, period: u32, size: u32) {
     let (period, size) = (period.max(1), size.max(1));
     let (mut digit, mut left) = (first / period % size, period - first % period);

@@ -83,6 +83,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn access(&mut self, access: &Access) -> Result<(), Cause> {
         let op = access.op;
         self.space(access)?;
