@@ -4,9 +4,11 @@
 //! what a case must give, and the tests hold every way of running it to that.
 
 mod case;
+pub mod forms;
 pub mod generate;
 pub mod model;
 pub mod seeded;
+pub mod vm;
 pub mod write;
 
 pub use case::{Case, Launch, Memory, OutOfFuel, Outcome, Output, Shape, compare};

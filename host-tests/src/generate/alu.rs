@@ -8,7 +8,11 @@ use mugo_isa::{AluOp, Axis, BindingKind, BundleChecker, Channel, Component, Dest
 use mugo_isa::{Operand, Scale, Slot, Slots, Source, When, Width, limits};
 
 /// What shaders are made of, and so what the VM has most variants of.
-const COMMON: [Op; 12] = [
+const COMMON: [Op; 16] = [
+    Op::Sub,
+    Op::Max,
+    Op::Sin,
+    Op::Sqrt,
     Op::Add,
     Op::Add,
     Op::Mul,

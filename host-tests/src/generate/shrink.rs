@@ -9,7 +9,7 @@ use mugo_isa::{AluOp, BundleChecker, ChannelSet, Control, Dest, Op, Scale, Selec
 use proptest::strategy::ValueTree;
 use std::ops::RangeInclusive;
 
-type Edit = Box<dyn Fn(&mut Case)>;
+type Edit<T = Case> = Box<dyn Fn(&mut T)>;
 
 /// Tries each edit in turn, keeps those after which the test still fails, and starts again until
 /// none is kept.
@@ -134,7 +134,7 @@ fn statement(code: &[Instruction], at: usize) -> Option<RangeInclusive<usize>> {
     None
 }
 
-fn clause_edits(instruction: &Instruction) -> Vec<Box<dyn Fn(&mut Instruction)>> {
+fn clause_edits(instruction: &Instruction) -> Vec<Edit<Instruction>> {
     // Each edit is `(n, how)`: the bundle or operation, and what to do to it.
     let (count, ways) = match instruction {
         Instruction::Alu(bundles) => (bundles.len(), 3 + 5 * (1 + PLAINER.len())),

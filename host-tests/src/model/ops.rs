@@ -21,6 +21,7 @@ pub fn apply(op: Op, [a, b, c]: [u32; 3]) -> u32 {
         Op::Mov | Op::Mova => a,
 
         Op::Add => bits(x + y),
+        Op::Sub => bits(x - y),
         Op::Mul => bits(x * y),
         Op::MulLegacy => pick(x == 0.0 || y == 0.0, 0, bits(x * y)),
         Op::MulAdd => bits(x * y + z),
@@ -141,7 +142,12 @@ pub fn binary(op: Op, a: u32, b: u32) -> u32 {
 
 /// The bits of a float that arithmetic has made.
 pub(super) fn bits(x: f32) -> u32 {
-    if x.is_nan() { NAN } else { x.to_bits() }
+    // Asked of the bits, since the optimiser may take one NaN for another.
+    if x.to_bits() & !SIGN > f32::INFINITY.to_bits() {
+        NAN
+    } else {
+        x.to_bits()
+    }
 }
 
 pub(super) fn clamp(a: u32) -> u32 {

@@ -79,11 +79,8 @@ fn writes_scalars_only_at_the_top(program: &Program) -> bool {
             Instruction::Control(Control::End) => routine += 1,
             Instruction::Control(Control::If | Control::Loop) => depth += 1,
             Instruction::Control(Control::EndIf | Control::EndLoop) => depth -= 1,
-            Instruction::Scalar(ops) if ops.iter().any(|op| op.dest != Dest::None) => {
-                if !matches!((routine, depth), (0, _) | (1, 0)) {
-                    return false;
-                }
-            }
+            _ if matches!((routine, depth), (0, _) | (1, 0)) => {}
+            Instruction::Scalar(ops) if ops.iter().any(|op| op.dest != Dest::None) => return false,
             _ => {}
         }
     }

@@ -1,0 +1,80 @@
+//! The model, the portable rows and the tuned rows agree, however a job is run.
+
+use mugo_host_tests::generate::Cases;
+use mugo_host_tests::model::survey;
+use mugo_host_tests::vm::{self, Schedule};
+use mugo_host_tests::{Case, forms, seeded};
+use mugo_vm::Plan;
+use proptest::prelude::*;
+
+fn agree_under_any_schedule(cases: u32, size: Cases) {
+    seeded::check(
+        cases,
+        (size, [Schedule::any(), Schedule::any()]),
+        |(case, schedules)| vm::agrees_with_model(&case, &schedules),
+    );
+}
+
+#[test]
+fn random_programs_give_the_models_bits_on_portable_and_tuned_rows() {
+    seeded::check(600, Cases::Large, |case| {
+        vm::agrees_with_model(&case, &[Schedule::PORTABLE, Schedule::PLAIN])
+    });
+}
+
+#[test]
+fn slices_tiles_and_arena_sizes_change_nothing() {
+    agree_under_any_schedule(1500, Cases::Small);
+    agree_under_any_schedule(200, Cases::Large);
+}
+
+#[test]
+#[ignore = "takes minutes; for release checks"]
+fn slices_tiles_and_arena_sizes_change_nothing_in_many_more_programs() {
+    agree_under_any_schedule(20_000, Cases::Large);
+}
+
+#[test]
+fn every_form_of_every_operation_gives_the_models_bits_on_edge_values() {
+    for batch in forms::batches() {
+        let check =
+            |case: &Case| vm::agrees_with_model(case, &[Schedule::PORTABLE, Schedule::PLAIN]);
+        batch
+            .check(false, check)
+            .unwrap_or_else(|why| panic!("{why}"));
+    }
+}
+
+#[test]
+fn fuel_runs_out_at_the_same_count_as_in_the_model() {
+    let schedule = Schedule::any().prop_map(|schedule| Schedule {
+        arena: vm::Arena::Stated,
+        ..schedule
+    });
+    seeded::check(
+        1000,
+        (Cases::Small, (1..8u32).no_shrink(), schedule),
+        |(case, fuel, schedule)| vm::agrees_with_model(&Case { fuel, ..case }, &[schedule]),
+    );
+}
+
+#[test]
+fn the_vm_regroups_just_the_programs_that_the_manual_lets_it() {
+    seeded::check(500, Cases::Small, |case| {
+        let words = vm::load(&case.file(), 0);
+        match Plan::open(&words).expect("a plan").can_regroup() {
+            can if can == survey::may_regroup(&case.program) => Ok(()),
+            can => Err(format!("can_regroup() is {can}")),
+        }
+    });
+}
+
+#[test]
+fn a_plan_does_not_depend_on_what_its_buffer_held() {
+    seeded::check(200, Cases::Large, |case| {
+        let [one, other] = [1, 2].map(|dirt| vm::load(&case.file(), dirt));
+        (one == other)
+            .then_some(())
+            .ok_or("the plans differ".into())
+    });
+}
