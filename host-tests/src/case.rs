@@ -123,7 +123,10 @@ impl Case {
 impl fmt::Debug for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 96;
-        writeln!(f, "\n{:?}", self.program)?;
+        match mugo_isa::text::disassemble(&self.file()) {
+            Ok(listing) => writeln!(f, "\n{listing}")?,
+            Err(error) => writeln!(f, "\n{error}\n{:?}", self.program)?,
+        }
         writeln!(f, "{:?}, fuel {}", self.launch, self.fuel)?;
         for (channel, bits) in &self.presets {
             writeln!(f, "preset {channel} = {bits:#010x}")?;

@@ -19,13 +19,23 @@ const PREAMBLE_BYTES: usize = 16;
 fn seal(sections: &[u8]) -> Vec<u8> {
     let length = (PREAMBLE_BYTES + sections.len()) as u32;
     let crc = Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(sections);
-    [b"MUGO", &1u32.to_le_bytes(), &length.to_le_bytes(), &crc.to_le_bytes(), sections].concat()
+    [
+        b"MUGO",
+        &1u32.to_le_bytes(),
+        &length.to_le_bytes(),
+        &crc.to_le_bytes(),
+        sections,
+    ]
+    .concat()
 }
 
 /// If the file verifies, runs it on the inputs of `original` that still suit it, and compares with
 /// the model. Says whether it did verify.
 fn runs_as_the_model_says(file: &[u8], original: &Case) -> Result<bool, String> {
-    let Some(verified) = mugo_vm::Program::parse(file).ok().and_then(|p| p.verify().ok()) else {
+    let Some(verified) = mugo_vm::Program::parse(file)
+        .ok()
+        .and_then(|p| p.verify().ok())
+    else {
         return Ok(false);
     };
     let program = Program::read(verified.program()).map_err(|e| format!("it verifies, but {e}"))?;
@@ -35,7 +45,11 @@ fn runs_as_the_model_says(file: &[u8], original: &Case) -> Result<bool, String> 
         Launch::Groups(_) => Launch::Grid(3, 2),
         _ => Launch::Groups([2, 1, 1]),
     };
-    let memory = |(slot, binding): (usize, &mugo_isa::build::Binding)| match original.program.bindings.get(slot) {
+    let memory = |(slot, binding): (usize, &mugo_isa::build::Binding)| match original
+        .program
+        .bindings
+        .get(slot)
+    {
         Some(old) if same_stage && old.kind == binding.kind => original.memories[slot].clone(),
         _ => Memory::default(),
     };
@@ -46,7 +60,9 @@ fn runs_as_the_model_says(file: &[u8], original: &Case) -> Result<bool, String> 
         ..Case::new(program.clone(), launch)
     };
     let agreement = vm::agrees_with_model(&mutant, &[Schedule::PORTABLE, Schedule::PLAIN]);
-    agreement.map(|()| true).map_err(|why| format!("{why}\nfor the mutant {mutant:?}"))
+    agreement
+        .map(|()| true)
+        .map_err(|why| format!("{why}\nfor the mutant {mutant:?}"))
 }
 
 fn rng() -> impl Strategy<Value = Rng> {
@@ -56,7 +72,11 @@ fn rng() -> impl Strategy<Value = Rng> {
 /// Makes sure that a test gets past the checks in front of what it is meant to reach.
 #[track_caller]
 fn assert_some(count: &Cell<u32>, tries: u32, what: &str) {
-    assert!(count.get() >= tries / 20, "only {} of {tries} {what}", count.get());
+    assert!(
+        count.get() >= tries / 20,
+        "only {} of {tries} {what}",
+        count.get()
+    );
 }
 
 #[test]
@@ -78,8 +98,14 @@ fn a_file_that_is_cut_short_or_has_a_bit_flipped_is_refused() {
     for at in 0..file.len() {
         let mut flipped = file.clone();
         flipped[at] ^= 1 << (at % 8);
-        assert!(mugo_vm::Program::parse(&flipped).is_err(), "byte {at} is unchecked");
-        assert!(mugo_vm::Program::parse(&file[..at]).is_err(), "{at} bytes are enough");
+        assert!(
+            mugo_vm::Program::parse(&flipped).is_err(),
+            "byte {at} is unchecked"
+        );
+        assert!(
+            mugo_vm::Program::parse(&file[..at]).is_err(),
+            "{at} bytes are enough"
+        );
     }
 }
 
@@ -100,19 +126,27 @@ fn mutate_bytes(bytes: &mut Vec<u8>, rng: &mut Rng) {
 fn mutated_bytes(cases: u32) {
     const MUTANTS: u32 = 20;
     let verified = Cell::new(0);
-    seeded::check(cases, (Cases::Small.no_shrink(), rng()), |(case, mut rng)| {
-        let file = case.file();
-        for _ in 0..MUTANTS {
-            let mut sections = file[PREAMBLE_BYTES..].to_vec();
-            for _ in 0..rng.u8(1..=3) {
-                mutate_bytes(&mut sections, &mut rng);
+    seeded::check(
+        cases,
+        (Cases::Small.no_shrink(), rng()),
+        |(case, mut rng)| {
+            let file = case.file();
+            for _ in 0..MUTANTS {
+                let mut sections = file[PREAMBLE_BYTES..].to_vec();
+                for _ in 0..rng.u8(1..=3) {
+                    mutate_bytes(&mut sections, &mut rng);
+                }
+                let ran = runs_as_the_model_says(&seal(&sections), &case)?;
+                verified.update(|count| count + u32::from(ran));
             }
-            let ran = runs_as_the_model_says(&seal(&sections), &case)?;
-            verified.update(|count| count + u32::from(ran));
-        }
-        Ok(())
-    });
-    assert_some(&verified, seeded::case_count(cases) * MUTANTS, "mutants verify");
+            Ok(())
+        },
+    );
+    assert_some(
+        &verified,
+        seeded::case_count(cases) * MUTANTS,
+        "mutants verify",
+    );
 }
 
 #[test]
@@ -129,21 +163,25 @@ fn many_more_programs_with_bytes_changed_are_refused_or_run_as_the_model_says() 
 #[test]
 fn a_program_with_instructions_moved_is_refused_or_runs_as_the_model_says() {
     let verified = Cell::new(0);
-    seeded::check(1500, (Cases::Small.no_shrink(), rng()), |(case, mut rng)| {
-        let mut program = case.program.clone();
-        let code = &mut program.code;
-        for _ in 0..rng.u8(1..=3) {
-            let [from, to] = [(); 2].map(|()| rng.usize(..code.len()));
-            match rng.u8(..3) {
-                0 => code.swap(from, to),
-                1 => code.insert(to, code[from].clone()),
-                _ => _ = code.remove(from),
+    seeded::check(
+        1500,
+        (Cases::Small.no_shrink(), rng()),
+        |(case, mut rng)| {
+            let mut program = case.program.clone();
+            let code = &mut program.code;
+            for _ in 0..rng.u8(1..=3) {
+                let [from, to] = [(); 2].map(|()| rng.usize(..code.len()));
+                match rng.u8(..3) {
+                    0 => code.swap(from, to),
+                    1 => code.insert(to, code[from].clone()),
+                    _ => _ = code.remove(from),
+                }
             }
-        }
-        let ran = runs_as_the_model_says(&program.to_file().unwrap(), &case)?;
-        verified.update(|count| count + u32::from(ran));
-        Ok(())
-    });
+            let ran = runs_as_the_model_says(&program.to_file().unwrap(), &case)?;
+            verified.update(|count| count + u32::from(ran));
+            Ok(())
+        },
+    );
     assert_some(&verified, seeded::case_count(1500), "mutants verify");
 }
 
@@ -162,14 +200,26 @@ fn damage(words: &mut [u32], rng: &mut Rng) {
 
 /// Damage can make a job endless. What must hold is that each slice ends.
 fn in_slices() -> impl Strategy<Value = Schedule> {
-    (Schedule::any(), 1..3000u32).prop_map(|(schedule, cycles)| Schedule { cycles: Some(cycles), ..schedule }).no_shrink()
+    (Schedule::any(), 1..3000u32)
+        .prop_map(|(schedule, cycles)| Schedule {
+            cycles: Some(cycles),
+            ..schedule
+        })
+        .no_shrink()
 }
 
-fn give_up_after(mut slices: u32, mut each: impl FnMut(&mut [u32])) -> impl FnMut(&mut [u32]) -> ControlFlow<()> {
+fn give_up_after(
+    mut slices: u32,
+    mut each: impl FnMut(&mut [u32]),
+) -> impl FnMut(&mut [u32]) -> ControlFlow<()> {
     move |arena| {
         each(arena);
         slices -= 1;
-        if slices == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if slices == 0 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 }
 
@@ -177,21 +227,30 @@ fn give_up_after(mut slices: u32, mut each: impl FnMut(&mut [u32])) -> impl FnMu
 fn a_damaged_plan_is_refused_or_stays_inside_its_memory() {
     const COPIES: u32 = 20;
     let started = Cell::new(0);
-    seeded::check(300, (Cases::Small.no_shrink(), in_slices(), rng()), |(case, schedule, mut rng)| {
-        let sound = vm::load(&case.file(), 0);
-        for _ in 0..COPIES {
-            let mut words = sound.clone();
-            for _ in 0..rng.u8(1..=3) {
-                damage(&mut words, &mut rng);
+    seeded::check(
+        300,
+        (Cases::Small.no_shrink(), in_slices(), rng()),
+        |(case, schedule, mut rng)| {
+            let sound = vm::load(&case.file(), 0);
+            for _ in 0..COPIES {
+                let mut words = sound.clone();
+                for _ in 0..rng.u8(1..=3) {
+                    damage(&mut words, &mut rng);
+                }
+                if let Ok(plan) = Plan::open(&words) {
+                    let end = vm::run_plan(&case, &plan, schedule, give_up_after(300, |_| {}));
+                    started
+                        .update(|count| count + u32::from(!matches!(end, Err(Stop::Refused(_)))));
+                }
             }
-            if let Ok(plan) = Plan::open(&words) {
-                let end = vm::run_plan(&case, &plan, schedule, give_up_after(300, |_| {}));
-                started.update(|count| count + u32::from(!matches!(end, Err(Stop::Refused(_)))));
-            }
-        }
-        Ok(())
-    });
-    assert_some(&started, seeded::case_count(300) * COPIES, "damaged plans start");
+            Ok(())
+        },
+    );
+    assert_some(
+        &started,
+        seeded::case_count(300) * COPIES,
+        "damaged plans start",
+    );
 }
 
 #[test]
@@ -203,18 +262,27 @@ fn a_plan_that_is_cut_short_is_refused() {
 #[test]
 fn a_job_whose_arena_is_damaged_between_slices_stays_inside_its_memory() {
     let harmed = Cell::new(0);
-    seeded::check(2000, (Cases::Small.no_shrink(), in_slices(), rng()), |(case, schedule, mut rng)| {
-        let words = vm::load(&case.file(), 0);
-        let plan = Plan::open(&words).unwrap();
-        let schedule = Schedule { arena: Arena::Stated, ..schedule };
-        let (hits, wipe) = (rng.usize(1..20), rng.u8(..8) == 0);
-        let vandal = give_up_after(300, |arena| match wipe {
-            true => arena.fill_with(|| values::oddity(&mut rng)),
-            false => (0..hits).for_each(|_| damage(arena, &mut rng)),
-        });
-        let end = vm::run_plan(&case, &plan, schedule, vandal);
-        harmed.update(|count| count + u32::from(end.ok() != vm::run(&case, Schedule::PLAIN).ok()));
-        Ok(())
-    });
+    seeded::check(
+        2000,
+        (Cases::Small.no_shrink(), in_slices(), rng()),
+        |(case, schedule, mut rng)| {
+            let words = vm::load(&case.file(), 0);
+            let plan = Plan::open(&words).unwrap();
+            let schedule = Schedule {
+                arena: Arena::Stated,
+                ..schedule
+            };
+            let (hits, wipe) = (rng.usize(1..20), rng.u8(..8) == 0);
+            let vandal = give_up_after(300, |arena| match wipe {
+                true => arena.fill_with(|| values::oddity(&mut rng)),
+                false => (0..hits).for_each(|_| damage(arena, &mut rng)),
+            });
+            let end = vm::run_plan(&case, &plan, schedule, vandal);
+            harmed.update(|count| {
+                count + u32::from(end.ok() != vm::run(&case, Schedule::PLAIN).ok())
+            });
+            Ok(())
+        },
+    );
     assert_some(&harmed, seeded::case_count(2000), "jobs were harmed");
 }

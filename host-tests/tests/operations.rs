@@ -21,7 +21,10 @@ fn i(n: i32) -> u32 {
 fn gives(examples: &[(Op, &[u32], u32)]) {
     for &(op, sources, result) in examples {
         let found = apply(op, [0, 1, 2].map(|n| sources.get(n).copied().unwrap_or(0)));
-        assert_eq!(found, result, "{op} of {sources:#x?} is {found:#x}, not {result:#x}");
+        assert_eq!(
+            found, result,
+            "{op} of {sources:#x?} is {found:#x}, not {result:#x}"
+        );
     }
 }
 

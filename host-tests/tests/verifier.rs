@@ -23,24 +23,44 @@ fn with_code(code: &[Instruction]) -> Program {
         BindingKind::Constants { bytes: 16 },
         BindingKind::Buffer { writable: false },
         BindingKind::Buffer { writable: true },
-        BindingKind::Image { writable: false, format: Format::Rgba8 },
+        BindingKind::Image {
+            writable: false,
+            format: Format::Rgba8,
+        },
         BindingKind::Export(Target::Colour),
     ];
-    program.bindings = (0..).zip(kinds).map(|(n, kind)| Binding::new(kind, n, "")).collect();
+    program.bindings = (0..)
+        .zip(kinds)
+        .map(|(n, kind)| Binding::new(kind, n, ""))
+        .collect();
     program.code = code.to_vec();
     program
 }
 
 fn controls(controls: &[Control]) -> Program {
-    with_code(&controls.iter().copied().map(Instruction::Control).collect::<Vec<_>>())
+    with_code(
+        &controls
+            .iter()
+            .copied()
+            .map(Instruction::Control)
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn main(instruction: Instruction) -> Program {
-    with_code(&[Instruction::Control(End), instruction, Instruction::Control(End)])
+    with_code(&[
+        Instruction::Control(End),
+        instruction,
+        Instruction::Control(End),
+    ])
 }
 
 fn prologue(instruction: Instruction) -> Program {
-    with_code(&[instruction, Instruction::Control(End), Instruction::Control(End)])
+    with_code(&[
+        instruction,
+        Instruction::Control(End),
+        Instruction::Control(End),
+    ])
 }
 
 fn bundle(ops: &[AluOp]) -> Program {
@@ -78,17 +98,25 @@ fn mov(source: impl Into<Operand>) -> AluOp {
 
 /// With all the data that the operation must have.
 fn access(op: Op, space: Space) -> Access {
-    with(Access::new(op, space), |access| access.data[..op.data()].fill(Some(lit(1))))
+    with(Access::new(op, space), |access| {
+        access.data[..op.data()].fill(Some(lit(1)))
+    })
 }
 
 fn verify(program: &Program) -> Result<(), VerifyError> {
     let file = program.to_file().expect("an encoding");
-    mugo_vm::Program::parse(&file).expect("a file").verify().map(drop)
+    mugo_vm::Program::parse(&file)
+        .expect("a file")
+        .verify()
+        .map(drop)
 }
 
 #[track_caller]
 fn refused(program: Program, cause: Cause) {
-    assert_eq!(verify(&program).map_err(|error| error.cause()), Err(Some(cause)));
+    assert_eq!(
+        verify(&program).map_err(|error| error.cause()),
+        Err(Some(cause))
+    );
 }
 
 #[track_caller]
@@ -117,7 +145,10 @@ fn a_group_has_threads_and_a_pixel_program_has_no_groups() {
 #[test]
 fn memories_are_whole_words() {
     let empty = || controls(&[End, End]);
-    refused(with(empty(), |p| p.header.scratch_bytes = 6), Cause::PartWord);
+    refused(
+        with(empty(), |p| p.header.scratch_bytes = 6),
+        Cause::PartWord,
+    );
     refused(with(empty(), |p| p.header.lds_bytes = 1), Cause::PartWord);
     refused(with(empty(), |p| p.header.gds_bytes = 7), Cause::PartWord);
 }
@@ -139,7 +170,9 @@ fn features_must_be_stated_and_at_hand() {
     let sample = memory(access(Op::Sample, IMAGE));
     refused(sample.clone(), Cause::UndeclaredFeature(Op::Sample));
     let unknown = Features::from_bits(1 << 20);
-    let program = with(sample, |p| p.header.features = Features::SAMPLER.with(unknown));
+    let program = with(sample, |p| {
+        p.header.features = Features::SAMPLER.with(unknown)
+    });
     assert_eq!(verify(&program), Err(VerifyError::MissingFeature(unknown)));
 }
 
@@ -158,9 +191,15 @@ fn control_flow_nests_within_each_routine() {
         (&[If, Break, EndIf], Break),
         (&[BreakUnless], BreakUnless),
         (&[Loop, EndLoop, Continue], Continue),
-        (&[Loop, Call(0), EndLoop, End, ContinueUnless], ContinueUnless),
+        (
+            &[Loop, Call(0), EndLoop, End, ContinueUnless],
+            ContinueUnless,
+        ),
     ] {
-        refused(controls(&[&[End], code, &[End]].concat()), Cause::Nesting(culprit));
+        refused(
+            controls(&[&[End], code, &[End]].concat()),
+            Cause::Nesting(culprit),
+        );
     }
 }
 
@@ -175,7 +214,10 @@ fn there_is_a_prologue_and_a_main_routine_and_every_routine_ends() {
 fn a_call_goes_to_a_later_function() {
     refused(controls(&[End, Call(0), End]), Cause::Call(0));
     refused(controls(&[End, End, Call(0), End]), Cause::Call(0));
-    refused(controls(&[End, End, Call(1), End, Call(0), End]), Cause::Call(0));
+    refused(
+        controls(&[End, End, Call(1), End, Call(0), End]),
+        Cause::Call(0),
+    );
 }
 
 #[test]
@@ -202,10 +244,22 @@ fn operations_stand_in_their_slots() {
     for only_in_t in [Op::Sin, Op::MulLoInt, Op::IntToFloat] {
         bad_bundle(bundle(&[op(x, only_in_t)]), OnlyInT(only_in_t));
     }
-    bad_bundle(vliw4(bundle(&[op(x, Op::Sin), op(y, Op::Sin)])), Incomplete(Op::Sin, 3));
-    bad_bundle(vliw4(bundle(&[op(x, Op::MulLoInt)])), Incomplete(Op::MulLoInt, 4));
-    bad_bundle(bundle(&[op(x, Op::Dot3), op(y, Op::Dot3)]), Incomplete(Op::Dot3, 3));
-    bad_bundle(bundle(&[op(w, Op::Dot), op(t, Op::Mul)]), NothingAbove(Op::Dot));
+    bad_bundle(
+        vliw4(bundle(&[op(x, Op::Sin), op(y, Op::Sin)])),
+        Incomplete(Op::Sin, 3),
+    );
+    bad_bundle(
+        vliw4(bundle(&[op(x, Op::MulLoInt)])),
+        Incomplete(Op::MulLoInt, 4),
+    );
+    bad_bundle(
+        bundle(&[op(x, Op::Dot3), op(y, Op::Dot3)]),
+        Incomplete(Op::Dot3, 3),
+    );
+    bad_bundle(
+        bundle(&[op(w, Op::Dot), op(t, Op::Mul)]),
+        NothingAbove(Op::Dot),
+    );
     let scaled = with(op(y, Op::Dot2), |alu| alu.scale = Scale::Half);
     bad_bundle(bundle(&[op(x, Op::Dot2), scaled]), Uneven(Op::Dot2));
 }
@@ -214,23 +268,35 @@ fn operations_stand_in_their_slots() {
 fn a_bundle_writes_a_channel_once_and_never_a0_or_a_scalar() {
     use BundleError::*;
     let to = |slot, dest| AluOp::new(slot, Op::Mov, dest, &[]);
-    let twice = [to(Slot::X, Dest::Register(R0_X)), to(Slot::T, Dest::Local(R0_X))];
+    let twice = [
+        to(Slot::X, Dest::Register(R0_X)),
+        to(Slot::T, Dest::Local(R0_X)),
+    ];
     bad_bundle(bundle(&twice), WrittenTwice(R0_X));
     let both = |alu: AluOp| bundle(&[alu, with(alu, |alu| alu.slot = Slot::Y)]);
     bad_bundle(both(op(Slot::X, Op::Mova)), WrittenTwice(Channel::ADDRESS));
     let predicate = with(op(Slot::X, Op::PredEq), |alu| alu.update_predicate = true);
     bad_bundle(both(predicate), WrittenTwice(Channel::PREDICATE));
-    bad_bundle(bundle(&[to(Slot::X, Dest::Register(Channel::ADDRESS))]), WrongDest);
+    bad_bundle(
+        bundle(&[to(Slot::X, Dest::Register(Channel::ADDRESS))]),
+        WrongDest,
+    );
     bad_bundle(bundle(&[to(Slot::X, Dest::Scalar(0))]), WrongDest);
 }
 
 #[test]
 fn pv_comes_from_the_bundle_before_in_the_same_clause() {
-    let [first, reads_x, reads_t] = [lit(1), previous(Slot::X), previous(Slot::T)].map(|a| vec![mov(a)]);
+    let [first, reads_x, reads_t] =
+        [lit(1), previous(Slot::X), previous(Slot::T)].map(|a| vec![mov(a)]);
     let clause = Instruction::Alu(vec![first.clone(), reads_t]);
     bad_bundle(main(clause), BundleError::NoPrevious(Slot::T));
     let end = || Instruction::Control(End);
-    let split = [end(), Instruction::Alu(vec![first]), Instruction::Alu(vec![reads_x]), end()];
+    let split = [
+        end(),
+        Instruction::Alu(vec![first]),
+        Instruction::Alu(vec![reads_x]),
+        end(),
+    ];
     bad_bundle(with_code(&split), BundleError::NoPrevious(Slot::X));
 }
 
@@ -248,7 +314,10 @@ fn a_bundle_has_four_literals_besides_the_inline_ones() {
 fn only_a_pred_operation_updates_the_predicate_or_the_test_flag() {
     let error = BundleError::NotAPredicate(Op::Gt);
     bad_bundle(bundle(&[write::test(Op::Gt, lit(0), lit(0))]), error);
-    bad_bundle(bundle(&[with(op(Slot::X, Op::Gt), |alu| alu.update_predicate = true)]), error);
+    bad_bundle(
+        bundle(&[with(op(Slot::X, Op::Gt), |alu| alu.update_predicate = true)]),
+        error,
+    );
 }
 
 #[test]
@@ -265,7 +334,15 @@ fn a_scalar_operation_is_the_same_in_all_lanes() {
     ] {
         refused(scalar(alu), Cause::NotScalar(alu.op));
     }
-    for other in [Op::Mova, Op::Dot2, Op::Dot, Op::Shuffle, Op::PrefixAdd, Op::Ddx, Op::KillEq] {
+    for other in [
+        Op::Mova,
+        Op::Dot2,
+        Op::Dot,
+        Op::Shuffle,
+        Op::PrefixAdd,
+        Op::Ddx,
+        Op::KillEq,
+    ] {
         refused(pixel(scalar(op(Slot::X, other))), Cause::NotScalar(other));
     }
 }
@@ -276,8 +353,16 @@ fn each_stage_keeps_to_its_own_operations() {
         refused(bundle(&[op(Slot::X, only)]), Cause::PixelOnly(only));
     }
     refused(pixel(controls(&[End, Barrier, End])), Cause::ComputeOnly);
-    refused(pixel(memory(access(Op::Load, Space::Lds))), Cause::ComputeOnly);
-    for id in [Id::Local(Axis::X), Id::Group(Axis::Z), Id::LocalIndex, Id::Wave] {
+    refused(
+        pixel(memory(access(Op::Load, Space::Lds))),
+        Cause::ComputeOnly,
+    );
+    for id in [
+        Id::Local(Axis::X),
+        Id::Group(Axis::Z),
+        Id::LocalIndex,
+        Id::Wave,
+    ] {
         refused(pixel(bundle(&[mov(Source::Id(id))])), Cause::ComputeOnly);
     }
 }
@@ -285,9 +370,15 @@ fn each_stage_keeps_to_its_own_operations() {
 #[test]
 fn code_names_only_bindings_that_are_declared() {
     for binding in [1, 5, 200] {
-        refused(bundle(&[mov(Source::Constant { binding, word: 0 })]), Cause::Binding(binding));
+        refused(
+            bundle(&[mov(Source::Constant { binding, word: 0 })]),
+            Cause::Binding(binding),
+        );
     }
-    refused(memory(access(Op::Load, Space::Binding(5))), Cause::Binding(5));
+    refused(
+        memory(access(Op::Load, Space::Binding(5))),
+        Cause::Binding(5),
+    );
 }
 
 #[test]
@@ -323,7 +414,9 @@ fn a_memory_operation_has_no_pv_no_a0_as_destination_and_only_its_own_components
     let second = |access| with(access, |a: &mut Access| a.select[0] = Select::Component(Y));
     for access in [
         write::load(register(1), BUFFER, previous(Slot::X), 4, 0),
-        with(access(Op::Store, WRITABLE_BUFFER), |a| a.data[2] = Some(previous(Slot::T))),
+        with(access(Op::Store, WRITABLE_BUFFER), |a| {
+            a.data[2] = Some(previous(Slot::T))
+        }),
         write::load(Register::A0, BUFFER, lit(0), 4, 0),
         second(access(Op::LoadU8, BUFFER)),
         second(access(Op::Load, Space::Registers { first: 0, count: 2 })),
