@@ -39,6 +39,7 @@
 //! | Cargo feature | |
 //! |---|---|
 //! | `sampler` (default) | filtered texture reads |
+//! | `tuned` (default) | speed for flash: FPU rows on Cortex-M, unrolled rows on other cores |
 //! | `std` | finds AVX2 at run time, and uses the PC's root and rounding instructions |
 //! | `defmt` | errors implement `defmt::Format` |
 

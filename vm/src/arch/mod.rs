@@ -8,39 +8,44 @@
 
 #![allow(unsafe_code)]
 
+mod portable;
+
 cfg_select! {
     all(target_arch = "arm", target_os = "none", target_abi = "eabihf") => {
         mod cortex_m;
-        pub(crate) use cortex_m::{Resume, fma, run_tuned, sqrt, with_exact_floats};
-        pub(crate) use crate::num::floor;
+        pub(crate) use cortex_m::{fma, sqrt, with_exact_floats};
+        pub(crate) use portable::floor;
+        #[cfg(feature = "tuned")]
+        mod engine;
+        #[cfg(feature = "tuned")]
+        pub(crate) use engine::{Resume, run_tuned};
+        #[cfg(not(feature = "tuned"))]
+        pub(crate) use portable::{Resume, run_tuned};
+    }
+    all(target_arch = "x86_64", target_feature = "sse2") => {
+        mod x86;
+        pub(crate) use portable::{Resume, floor, fma, sqrt};
+        pub(crate) use x86::{run_tuned, with_exact_floats};
     }
     _ => {
-        mod portable;
-        pub(crate) use portable::{Resume, floor, fma, sqrt};
-
-        cfg_select! {
-            all(target_arch = "x86_64", target_feature = "sse2") => {
-                mod x86;
-                pub(crate) use x86::{run_tuned, with_exact_floats};
-            }
-            _ => {
-                pub(crate) use portable::{run_tuned, with_exact_floats};
-            }
-        }
+        pub(crate) use portable::*;
     }
 }
 
 /// Whether this is a PC: it has vector instructions, and code size is no concern.
 pub(crate) const HAS_VECTORS: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
-/// Whether the tuned engine has kernels for the common operations.
-const HAS_KERNELS: bool = cfg!(all(
+const IS_CORTEX_M_WITH_FPU: bool = cfg!(all(
     target_arch = "arm",
     target_os = "none",
     target_abi = "eabihf"
 ));
+const HAS_FPU: bool = HAS_VECTORS || IS_CORTEX_M_WITH_FPU || cfg!(target_feature = "f");
+/// Whether there is an engine with kernels for the common operations.
+const HAS_KERNELS: bool = IS_CORTEX_M_WITH_FPU && cfg!(feature = "tuned");
+/// Whether plans chain steps through the accumulator. A PC fuses the steps of a chain.
+pub(crate) const CHAINS: bool = HAS_KERNELS || HAS_VECTORS;
 /// Whether `with_exact_floats` makes the machine's NaN the only one that arithmetic gives.
-pub(crate) const MAKES_DEFAULT_NAN: bool = HAS_KERNELS;
-const HAS_FPU: bool = HAS_VECTORS || HAS_KERNELS || cfg!(target_feature = "f");
+pub(crate) const MAKES_DEFAULT_NAN: bool = IS_CORTEX_M_WITH_FPU;
 
 /// The lanes that one pass of a portable row's loop handles.
 pub(crate) const CHUNK: usize = if HAS_VECTORS { 8 } else { 2 };
@@ -59,7 +64,7 @@ pub(crate) const UNIT_CYCLES: i32 = match (HAS_VECTORS, HAS_FPU) {
 /// lane, but doing it for all would not fit a microcontroller's flash.
 #[derive(Clone, Copy)]
 pub(crate) enum Unrolled {
-    Everywhere,
+    IfTuned,
     /// Where the tuned engine does not run it, or its like, anyway.
     WithoutKernel,
     OnPc,
@@ -68,10 +73,11 @@ pub(crate) enum Unrolled {
 
 pub(crate) const fn unrolls(class: Unrolled) -> bool {
     match class {
-        Unrolled::Everywhere => true,
-        Unrolled::WithoutKernel => !HAS_KERNELS,
-        Unrolled::OnPc => HAS_VECTORS,
         Unrolled::Nowhere => false,
+        _ if HAS_VECTORS => true,
+        Unrolled::IfTuned => cfg!(feature = "tuned"),
+        Unrolled::WithoutKernel => cfg!(feature = "tuned") && !HAS_KERNELS,
+        Unrolled::OnPc => false,
     }
 }
 

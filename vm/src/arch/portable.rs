@@ -1,6 +1,6 @@
 //! What a target gets where it has nothing better.
 
-#![allow(dead_code)] // A target takes only what it lacks.
+#![allow(dead_code, unused_imports)] // A target takes only what it lacks.
 
 use crate::run::machine::Machine;
 

@@ -6,6 +6,7 @@
 use super::Loader;
 use super::graph::{Key, NODES, Name, Node, Role, Value};
 use super::lower::Results;
+use crate::arch::CHAINS;
 use crate::plan::{Action, Fetch, Kernel, Output, Row, Second, Tuning, Uniform};
 use crate::verify::Routine;
 use mugo_isa::{Channel, Op};
@@ -145,7 +146,11 @@ impl Loader<'_, '_> {
             Value::NONE
         };
         let node = self.graph[value];
-        let tuning = self.tune(&node, in_accumulator);
+        let tuning = if CHAINS {
+            self.tune(&node, in_accumulator)
+        } else {
+            None
+        };
 
         // A square reads the accumulator twice. Any other second use needs the value in a row.
         let only_here = tuning.is_some_and(|tuning| {
@@ -206,7 +211,8 @@ impl Loader<'_, '_> {
         tuning: Option<Tuning>,
     ) {
         let places = inputs.iter().map(|&input| self.graph[input].place());
-        self.out.step(action, output, places, tuning);
+        self.out
+            .step(action, output, places, tuning.filter(|_| CHAINS));
     }
 
     /// Finds the kernel for a node, with its operands in the order that loads the least.
@@ -266,7 +272,8 @@ impl Loader<'_, '_> {
 
     /// Writes a copy, outside the graph.
     pub(super) fn copy(&mut self, from: Value, to: Output) {
-        let tuning = (!matches!(to, Output::Uniform(_))).then(|| self.tune_copy(from, false));
+        let tuning =
+            (CHAINS && !matches!(to, Output::Uniform(_))).then(|| self.tune_copy(from, false));
         self.step(Action::Op(Op::Mov), to, &[from], tuning);
     }
 

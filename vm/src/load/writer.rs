@@ -73,7 +73,10 @@ impl<'a> Writer<'a> {
         let steps = self.part..self.len;
         self.end_part(Field::StepWords);
         self.reserve(Plan::start_words(steps.len()));
-        let written = self.words.get_mut(steps.start..self.len);
+        let written = self
+            .words
+            .get_mut(steps.start..self.len)
+            .filter(|_| crate::arch::CHAINS);
         if let Some((steps, starts)) = written.and_then(|all| all.split_at_mut_checked(steps.len()))
         {
             let mut pc = 0;

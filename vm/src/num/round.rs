@@ -20,7 +20,8 @@ fn round(x: u32, bias: u32, reaches_one: bool) -> u32 {
     if is_nan(x) { NAN } else { y }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 fn round_directed(x: u32, away_from_zero: bool) -> u32 {
     let bias = if away_from_zero { fraction_mask(x) } else { 0 };
     round(x, bias, away_from_zero)

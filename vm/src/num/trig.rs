@@ -66,7 +66,8 @@ impl Angle {
     }
 
     /// The sine, negated if `sign` is [`SIGN`].
-    #[inline(always)]
+    #[cfg_attr(not(target_abi = "eabihf"), inline(always))]
+    #[cfg_attr(target_abi = "eabihf", inline(never))] // The engine has its own.
     fn sin(self, sign: u32) -> u32 {
         // The distance from the nearest half turn, in quarter turns with 31 fraction bits.
         let u = (self.phase << 1) as i32;

@@ -8,7 +8,7 @@
 //! 4. the first step of each function,
 //! 5. the program's table,
 //! 6. the [`Step`]s,
-//! 7. a bit for each word of those: does a step start here?
+//! 7. where steps chain, a bit for each word of those: does a step start here?
 
 mod layout;
 mod reach;
@@ -21,6 +21,7 @@ pub(crate) use step::{Action, Flow, INDICES, Input, Output, Row, Step, Uniform};
 pub(crate) use tuning::{Fetch, Kernel, Second, Tuning};
 
 use crate::LoadError;
+use crate::arch::CHAINS;
 use mugo_isa::{Channel, limits};
 
 /// The words at the start of a plan.
@@ -56,7 +57,7 @@ impl Field {
     pub const COUNT: usize = Self::StepWords as usize + 1;
     /// Changes whenever the meaning of a plan's words does. A plan is a cache: it can always be
     /// made again from its program.
-    pub const MAGIC: u32 = u32::from_le_bytes(*b"pln1");
+    pub const MAGIC: u32 = u32::from_le_bytes(if CHAINS { *b"plc1" } else { *b"pln1" });
 
     /// The most that each field may be, from `Lanes` to `GdsWords`. With these no size overflows.
     const MOST: [u16; 11] = [
@@ -127,7 +128,7 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// The plan at the start of `words`, which came from [`Plan::words`] in this version of the VM.
+    /// The plan at the start of `words`, which came from [`Plan::words`] in this build of the VM.
     ///
     /// This checks every step, so keep the plan open where time counts. It finds the damage that
     /// would be unsafe, not all damage.
@@ -219,7 +220,7 @@ impl<'a> Plan<'a> {
 
     /// The words of the bits that follow so many words of steps.
     pub(crate) fn start_words(step_words: usize) -> usize {
-        step_words.div_ceil(32)
+        if CHAINS { step_words.div_ceil(32) } else { 0 }
     }
 
     fn split(words: &'a [u32]) -> Option<Self> {
@@ -254,7 +255,7 @@ impl<'a> Plan<'a> {
             && lanes.is_power_of_two()
             && (1..=limits::GROUP_THREADS).contains(&self.group_threads())
             && self.get(Field::Rows) > 0
-            && self.steps_are_safe()
+            && (!CHAINS || self.steps_are_safe())
     }
 
     fn steps_are_safe(&self) -> bool {

@@ -4,8 +4,8 @@
 //! inputs, runs a *kernel* on them, and stores the result only if it is needed later. A chain of
 //! such steps touches memory only at its ends.
 //!
-//! Every target gets the same plan. Where there is no such engine, the accumulator is a row like
-//! any other, and all that is decided here is ignored.
+//! A PC gets the same plans, so its tests cover them. There the accumulator is a row like any other,
+//! and only the fusing of a multiplication with an addition depends on it.
 
 use super::Step;
 use mugo_isa::Op;

@@ -12,7 +12,7 @@ pub(crate) fn across_lanes(
     values: &Values<'_>,
     op: Op,
     output: Output,
-    [a, b, _]: &[Operand<'_>; 3],
+    [a, b]: &[Operand<'_>; 2],
     active: u64,
     in_quads: bool,
 ) {

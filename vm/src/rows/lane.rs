@@ -135,7 +135,7 @@ macro_rules! operations {
 }
 
 operations! {
-    [Everywhere]
+    [IfTuned]
     SelectEqInt(a, b, c) => pick(a == 0, b, c);
 
     [WithoutKernel]

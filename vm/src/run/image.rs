@@ -38,20 +38,19 @@ impl Binding<'_> {
     }
 }
 
-impl<'a> Machine<'a> {
+impl Machine<'_> {
     #[inline(never)]
     pub(super) fn image(&mut self, op: Op, step: Step<'_>) {
         let image = self.bindings.slot(step.number(0));
-        let [u, v, third] = self.operands(step, 1);
+        let (u, v) = (self.operand(step, 1), self.operand(step, 2));
         if op.data() > 0 {
-            let [y, z, w] = self.operands(step, 4);
-            return self.store(op, &image, [u, v], [third, y, z, w]);
+            return self.store(op, &image, [u, v], step);
         }
         for lane in lanes(self.job.wave.active) {
             let results = match op {
                 Op::ImageLoad => image.load(u.get(lane), v.get(lane)),
                 #[cfg(feature = "sampler")]
-                Op::Sample => image.sample(third.get(0) as u8, [u.get(lane), v.get(lane)]),
+                Op::Sample => image.sample(step.number(3) as u8, [u.get(lane), v.get(lane)]),
                 Op::ImageSize => [image.size[0], image.size[1], 0, 0],
                 _ => [(image.words.len() as u32).wrapping_mul(4), 0, 0, 0],
             };
@@ -61,35 +60,31 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn store(
-        &self,
-        op: Op,
-        image: &Binding<'_>,
-        [u, v]: [Operand<'_>; 2],
-        mut data: [Operand<'a>; 4],
-    ) {
+    fn store(&self, op: Op, image: &Binding<'_>, [u, v]: [Operand<'_>; 2], step: Step<'_>) {
         let (threads, wave) = (&self.job.threads, &self.job.wave);
         let (tile, [left, top, _]) = (threads.tile, threads.at);
         let packed = self.values.row(Row::ACCUMULATOR);
-        if image.format == Format::Rgba8 {
-            // A component at a time, in a loop simple enough to vectorise.
-            for component in data.iter().rev() {
+        for n in (0..4).rev() {
+            let mut component = self.operand(step, 3 + n);
+            if image.format == Format::Rgba8 {
+                // A component at a time, in a loop simple enough to vectorise.
                 for (lane, word) in packed.iter().enumerate() {
                     word.set(word.get() << 8 | to_unorm(component.get(lane), 0xff));
                 }
+                component = Operand::row(packed);
             }
-            data[0] = Operand::row(packed);
-        }
-        for lane in lanes(wave.active & !wave.helpers) {
-            let number = match &threads.canvas {
-                Some(canvas) if op == Op::Export => {
-                    let [column, row] = canvas.place(lane);
-                    Some((top + row - tile.y) * tile.width + left + column - tile.x)
-                }
-                _ => image.number(u.get(lane), v.get(lane)),
-            };
-            if let Some(start) = number.and_then(|number| image.texel(number)) {
-                for (n, component) in data.iter().take(image.format.words()).enumerate() {
+            if n >= image.format.words() {
+                continue;
+            }
+            for lane in lanes(wave.active & !wave.helpers) {
+                let number = match &threads.canvas {
+                    Some(canvas) if op == Op::Export => {
+                        let [column, row] = canvas.place(lane);
+                        Some((top + row - tile.y) * tile.width + left + column - tile.x)
+                    }
+                    _ => image.number(u.get(lane), v.get(lane)),
+                };
+                if let Some(start) = number.and_then(|number| image.texel(number)) {
                     image.words.set(start + n, component.get(lane));
                 }
             }

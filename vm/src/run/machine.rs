@@ -19,7 +19,7 @@ pub(super) enum Stop {
 /// A job with all that it has borrowed for one slice.
 pub(crate) struct Machine<'a> {
     pub job: Job,
-    pub plan: Plan<'a>,
+    pub plan: &'a Plan<'a>,
     /// The cycles that are left of the slice.
     pub budget: i32,
     pub(super) bindings: &'a Bindings<'a>,
@@ -44,7 +44,7 @@ fn split<const N: usize>(mut words: &[Word], lengths: [u32; N]) -> [&[Word]; N] 
 impl<'a> Machine<'a> {
     pub(super) fn new(
         job: Job,
-        plan: Plan<'a>,
+        plan: &'a Plan<'a>,
         layout: Layout,
         arena: &'a mut [u32],
         bindings: &'a Bindings<'a>,
@@ -125,7 +125,8 @@ impl<'a> Machine<'a> {
                         Slots::Memory => self.image(op, step),
                         _ => {
                             let in_quads = self.job.threads.canvas.is_some_and(|c| !c.is_points);
-                            let (from, active) = (self.operands(step, 0), self.job.wave.active);
+                            let from = [self.operand(step, 0), self.operand(step, 1)];
+                            let active = self.job.wave.active;
                             rows::across_lanes(
                                 &self.values,
                                 op,
@@ -153,20 +154,12 @@ impl<'a> Machine<'a> {
     /// caller can have it compiled for its own vector instructions.
     #[inline(always)]
     pub fn arithmetic(&mut self, mut op: Op, step: Step<'a>) {
-        let operand = |n| self.values.operand(step.input(n));
-        let mut from = if arch::HAS_VECTORS {
-            [
-                operand(0),
-                operand(1),
-                if op.sources() > 2 {
-                    operand(2)
-                } else {
-                    Operand::same(0)
-                },
-            ]
+        let third = if op.sources() > 2 {
+            self.operand(step, 2)
         } else {
-            self.operands(step, 0)
+            Operand::same(0)
         };
+        let mut from = [self.operand(step, 0), self.operand(step, 1), third];
         let mut output = step.output();
         self.job.wave.pc += step.len();
         if arch::HAS_VECTORS
@@ -219,14 +212,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// Three of a step's inputs. Those that it does not have are whatever its words hold.
-    #[inline(never)]
-    pub(super) fn operands(&self, step: Step<'_>, first: usize) -> [Operand<'a>; 3] {
-        let mut operands = [Operand::same(0); 3];
-        for (n, operand) in (first..).zip(&mut operands) {
-            *operand = self.values.operand(step.input(n));
-        }
-        operands
+    /// One of a step's inputs. One that it does not have is whatever its words hold.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(target_os = "none", inline(never))]
+    pub(super) fn operand(&self, step: Step<'_>, n: usize) -> Operand<'a> {
+        self.values.operand(step.input(n))
     }
 
     /// Takes the time of a step from the slice, given its cost for each lane.

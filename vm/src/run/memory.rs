@@ -31,10 +31,14 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     pub(super) fn addressed(&mut self, op: Op, step: Step<'_>) {
         let reach = Reach(step.number(0));
-        let ([index, stride, offset], [x, y, _]) = (self.operands(step, 1), self.operands(step, 4));
-        let memory = self.memory(reach, y.get(0));
-        let stride = stride.get(0) as u16;
-        let offset = i64::from(offset.get(0)) + 4 * i64::from(reach.word());
+        let (index, x, y) = (
+            self.operand(step, 1),
+            self.operand(step, 4),
+            self.operand(step, 5),
+        );
+        let memory = self.memory(reach, step.number(5));
+        let stride = step.number(2) as u16;
+        let offset = i64::from(step.number(3)) + 4 * i64::from(reach.word());
         let address = |lane| i64::from(index.get(lane) as i32) * i64::from(stride) + offset;
 
         let wave = &self.job.wave;
