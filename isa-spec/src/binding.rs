@@ -70,7 +70,7 @@ pub enum BindingKind {
 pub struct Binding<'a> {
     kind: BindingKind,
     number: u16,
-    name: &'a [u8],
+    pub(crate) name: &'a [u8],
 }
 
 impl<'a> Binding<'a> {
@@ -130,7 +130,7 @@ pub struct Uniform<'a> {
     word: u16,
     ty: UniformType,
     default: &'a [u8],
-    name: &'a [u8],
+    pub(crate) name: &'a [u8],
 }
 
 impl<'a> Uniform<'a> {
@@ -182,7 +182,7 @@ mod encode {
     use alloc::vec::Vec;
 
     impl Binding {
-        pub(crate) fn encode(&self, out: &mut Vec<u8>) -> Option<()> {
+        pub(crate) fn encode(&self, name: &[u8], out: &mut Vec<u8>) -> Option<()> {
             let (code, detail) = match self.kind {
                 BindingKind::Constants { bytes } => (0, bytes),
                 BindingKind::Export(target) => (1, target as u32),
@@ -192,12 +192,12 @@ mod encode {
             out.push(code);
             out.extend(detail.to_le_bytes());
             out.extend(self.number.to_le_bytes());
-            name(&self.name, out)
+            put_name(name, out)
         }
     }
 
     impl Uniform {
-        pub(crate) fn encode(&self, out: &mut Vec<u8>) -> Option<()> {
+        pub(crate) fn encode(&self, name: &[u8], out: &mut Vec<u8>) -> Option<()> {
             out.push(self.binding);
             out.extend(self.word.to_le_bytes());
             out.push(self.ty as u8);
@@ -208,13 +208,13 @@ mod encode {
                     .to_le_bytes(),
             );
             out.extend(self.default.iter().flat_map(|bits| bits.to_le_bytes()));
-            name(&self.name, out)
+            put_name(name, out)
         }
     }
 
-    fn name(name: &str, out: &mut Vec<u8>) -> Option<()> {
+    fn put_name(name: &[u8], out: &mut Vec<u8>) -> Option<()> {
         out.push(name.len().try_into().ok()?);
-        out.extend(name.bytes());
+        out.extend(name);
         Some(())
     }
 }

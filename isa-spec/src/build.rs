@@ -139,18 +139,23 @@ impl Program {
         write_file(core::slice::from_ref(self))
     }
 
-    pub(crate) fn write(&self, out: &mut Vec<u8>) -> Result<(), WriteError> {
+    /// Adds its sections to `out`, with the bytes that `spell` gives for each name.
+    pub(crate) fn write(
+        &self,
+        out: &mut Vec<u8>,
+        spell: fn(&str) -> Vec<u8>,
+    ) -> Result<(), WriteError> {
         let (mut header, mut bindings, mut uniforms, mut code) = Default::default();
         self.header.encode(&mut header);
-        header.extend(self.name.bytes());
+        header.extend(spell(&self.name));
         for (index, binding) in self.bindings.iter().enumerate() {
             binding
-                .encode(&mut bindings)
+                .encode(&spell(&binding.name), &mut bindings)
                 .ok_or(WriteError::Binding { index })?;
         }
         for (index, uniform) in self.uniforms.iter().enumerate() {
             uniform
-                .encode(&mut uniforms)
+                .encode(&spell(&uniform.name), &mut uniforms)
                 .ok_or(WriteError::Uniform { index })?;
         }
         for (index, instruction) in self.code.iter().enumerate() {
@@ -217,7 +222,7 @@ pub fn write_file(programs: &[Program]) -> Result<Vec<u8>, WriteError> {
     let mut sections = Vec::new();
     programs
         .iter()
-        .try_for_each(|program| program.write(&mut sections))?;
+        .try_for_each(|program| program.write(&mut sections, |name| name.into()))?;
     seal(sections)
 }
 

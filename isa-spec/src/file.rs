@@ -147,7 +147,11 @@ impl<'a> Program<'a> {
 
     /// The name that tells it from the file's other programs, which may be empty.
     pub fn name(&self) -> &'a str {
-        bytes::text(self.section(tag::HEADER))
+        bytes::text(self.name_bytes())
+    }
+
+    pub(crate) fn name_bytes(&self) -> &'a [u8] {
+        self.section(tag::HEADER)
     }
 
     /// What it refers to outside itself. Its code names a binding by its place in this list.

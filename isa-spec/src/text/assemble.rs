@@ -4,6 +4,7 @@ use super::error::{Error, Fault, Result, Span};
 use super::infer::{self, Inferred};
 use super::listing::{Binding, Listing};
 use super::lower::lower;
+use super::names;
 use super::parse::{Parser, check_lanes};
 use crate::build::{self, Program};
 use crate::{BindingKind, File, FormatError, Header, Instruction, Space, Width, limits};
@@ -76,7 +77,9 @@ fn run(source: &str, options: &Options) -> Result<Assembled> {
     let (mut sections, mut spans) = (Vec::new(), Vec::new());
     while spans.is_empty() || !parser.at_end() {
         let (program, sources) = program(parser.program()?, options, &mut parser.warnings)?;
-        program.write(&mut sections).map_err(unwritable)?;
+        program
+            .write(&mut sections, names::narrow)
+            .map_err(unwritable)?;
         whole.within(
             "bytes in a program file",
             sections.len() as u64,

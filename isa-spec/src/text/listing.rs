@@ -73,6 +73,8 @@ pub enum Item<'a> {
     Open(Construct, Style),
     /// Control flow that opens nothing and names no address.
     Control(Control),
+    /// Closes this many `if`s.
+    Pop(u32),
     /// Where the hardware would go if no lane were active, after this many pops.
     Jump {
         pops: u32,

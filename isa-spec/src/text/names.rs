@@ -3,6 +3,7 @@
 use super::scan::Scanner;
 use crate::{Axis, BindingKind, Channel, Component, Filter, Format, Id, Register};
 use crate::{Stage, Target, UniformType, Wrap};
+use alloc::{string::String, vec::Vec};
 
 /// `T0`.
 const TOP: u8 = Register::GENERAL - 1;
@@ -54,6 +55,17 @@ pub fn name_of<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static 
         .iter()
         .find(|row| row.1 == value)
         .map_or("?", |row| row.0)
+}
+
+/// A name with a character for each of its bytes. A file's names need not be UTF-8, so this is how
+/// they are held between the text and the file.
+pub fn widen(bytes: &[u8]) -> String {
+    bytes.iter().copied().map(char::from).collect()
+}
+
+/// The bytes of a name that [`widen`] made.
+pub fn narrow(name: &str) -> Vec<u8> {
+    name.chars().map(|c| c as u8).collect()
 }
 
 /// Bindings that share a series of numbers.

@@ -1,15 +1,12 @@
 //! Sorts a listing's items into routines, and checks that their control flow nests.
-//!
-//! AMD's jumps only skip code in which no lane is active, and the machine does that by itself. So
-//! a jump leaves no code. It is checked, though: one that lands elsewhere than its pops say would
-//! have meant something else on the hardware.
 
+use super::jumps::{Jumps, Place};
 use super::{Code, Machine, bundle, split};
 use crate::build::Instruction;
-use crate::text::error::{Fault, Result, Span, quote};
+use crate::text::error::{Fault, Result, Span};
 use crate::text::listing::{Address, Bundle, Construct, Item, Line, Style};
 use crate::{AluOp, Channel, Control, Dest, Op, Operand, Slot, Source, limits};
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::collections::BTreeSet;
 use alloc::{format, vec::Vec};
 
 /// The places of the two routines that every program has. Functions follow.
@@ -48,13 +45,6 @@ struct Frame {
     span: Span,
 }
 
-/// A place in the listing: an item's index, and the id of the innermost construct there.
-#[derive(Clone, Copy)]
-struct Place {
-    index: usize,
-    inside: Option<usize>,
-}
-
 /// Which routine the items belong to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Within {
@@ -74,9 +64,7 @@ struct Flow<'a, 'm> {
     has_prologue: bool,
     stack: Vec<Frame>,
     called: BTreeSet<Address<'a>>,
-    /// `None` for a number that several instructions have.
-    marks: BTreeMap<Address<'a>, Option<Place>>,
-    jumps: Vec<(Place, Address<'a>, Span)>,
+    jumps: Jumps<'a>,
 }
 
 pub fn routines<'a>(
@@ -84,10 +72,12 @@ pub fn routines<'a>(
     cut_short: bool,
     machine: &mut Machine,
 ) -> Result<Vec<Routine<'a>>> {
-    let mut code = items
-        .iter_mut()
-        .rev()
-        .filter(|(item, _)| !matches!(item, Item::Control(_) | Item::Open(..) | Item::Mark(_)));
+    let mut code = items.iter_mut().rev().filter(|(item, _)| {
+        !matches!(
+            item,
+            Item::Control(_) | Item::Pop(_) | Item::Open(..) | Item::Mark(_)
+        )
+    });
     if cut_short
         && let Some((Item::Alu(bundles), _)) = code.next()
         && let Some(last) = bundles.last_mut().filter(|last| last.placed)
@@ -106,15 +96,14 @@ pub fn routines<'a>(
         has_prologue: false,
         stack: Vec::new(),
         called: called.collect(),
-        marks: BTreeMap::new(),
-        jumps: Vec::new(),
+        jumps: Jumps::default(),
     };
     for (index, (item, span)) in items.into_iter().enumerate() {
         if !(cut_short && matches!(item, Item::Control(Control::End)) && !flow.stack.is_empty()) {
             flow.item(item, index, span)?;
         }
     }
-    flow.check_jumps(flow.main_ended && !cut_short)?;
+    flow.jumps.check(flow.main_ended && !cut_short)?;
     flow.close_fragment(cut_short)?;
     Ok(flow.routines)
 }
@@ -152,6 +141,7 @@ impl<'a> Flow<'a, '_> {
                 span,
             })?,
             Item::Control(control) => self.control(control, span)?,
+            Item::Pop(pops) => (0..pops).try_for_each(|_| self.control(Control::EndIf, span))?,
             Item::Jump { pops, to } => {
                 let Some(left) = self.stack.len().checked_sub(pops as usize) else {
                     let open = self.stack.len();
@@ -160,7 +150,7 @@ impl<'a> Flow<'a, '_> {
                     );
                 };
                 let inside = self.stack[..left].last().map(|frame| frame.id);
-                self.jumps.push((Place { index, inside }, to, span));
+                self.jumps.add(Place { index, inside }, to, span);
             }
             Item::Call(to) => {
                 self.outside_prologue("a call", span)?;
@@ -221,12 +211,7 @@ impl<'a> Flow<'a, '_> {
             index,
             inside: self.stack.last().map(|frame| frame.id),
         };
-        if self.marks.insert(address, Some(place)).is_some() {
-            if let Address::Label(label) = address {
-                return Err(span.fault(format!("the label {} stands twice", quote(label))));
-            }
-            self.marks.insert(address, None);
-        }
+        self.jumps.mark(address, place, span)?;
         if !self.called.contains(&address) {
             return Ok(());
         }
@@ -395,38 +380,6 @@ impl<'a> Flow<'a, '_> {
             _ => {}
         }
         self.routine(span)?.code.control(control, span);
-        Ok(())
-    }
-
-    /// In a listing that is not `whole`, a jump may go to a part that is not there.
-    fn check_jumps(&self, whole: bool) -> Result<()> {
-        let numbers = self.marks.range(..=Address::Number(u32::MAX));
-        let last = numbers.map(|(&address, _)| address).next_back();
-        for &(from, to, span) in &self.jumps {
-            let fault = match (self.marks.get(&to), to) {
-                (Some(Some(place)), _) if place.index < from.index => span
-                    .fault("this jump goes backwards")
-                    .help("only a loop can: use LOOP_DX10 and ENDLOOP"),
-                (Some(Some(place)), _) if place.inside != from.inside => {
-                    let fault = span.fault("this jump does not fit the nesting: it lands in another `if` or loop than its pops leave it in");
-                    fault.help("aim it at its ELSE or POP, or just past the pop with POP_CNT(1); or drop it, as it only saves time")
-                }
-                (None, Address::Label(label)) => {
-                    span.fault(format!("there is no label {}", quote(label)))
-                }
-                // The end line has no number, and counts as the one after the last.
-                (None, Address::Number(number))
-                    if whole
-                        && last.is_some_and(|last| {
-                            last < Address::Number(number.saturating_sub(1))
-                        }) =>
-                {
-                    span.fault(format!("there is no instruction {number} to jump to"))
-                }
-                _ => continue,
-            };
-            return Err(fault);
-        }
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod bundle;
 mod calls;
 mod flow;
+mod jumps;
 mod queue;
 mod spare;
 mod split;

@@ -1,32 +1,14 @@
 //! The lines of ALU and scalar clauses.
 
 use super::clause::Body;
+use super::mnemonic::operation;
 use super::{Parser, Part, unknown_instruction};
 use crate::text::error::{Fault, Result, Span};
 use crate::text::listing::{Action, Line, Second, Share};
 use crate::text::names;
 use crate::text::scan::{Scanner, Word};
-use crate::{AluOp, Dest, Kind, Op, Register, Scale, Slot, Slots, Source, Space, When};
-use alloc::{format, string::String};
-
-/// Names that are not in the table, for suggestions.
-pub const NAMES: &[&str] = &[
-    "MULADD_M2",
-    "MULADD_M4",
-    "MULADD_D2",
-    "GROUP_BARRIER",
-    "LDS_WRITE",
-    "LDS_READ_RET",
-    "LDS_READ2_RET",
-    "LDS_ADD",
-    "LDS_ADD_RET",
-    "LDS_XCHG_RET",
-    "LDS_CMP_XCHG_RET",
-    "GDS_WRITE",
-    "GDS_READ_RET",
-    "GDS_ADD",
-    "GDS_ADD_RET",
-];
+use crate::{AluOp, Dest, Kind, Op, Register, Scale, Slot, Source, When};
+use alloc::format;
 
 const FLAGS: &[&str] = &[
     "CLAMP",
@@ -101,10 +83,9 @@ impl<'a> Parser<'a> {
 
     /// Whether a destination comes next.
     pub(super) fn has_destination(&mut self) -> bool {
-        let here = self.scan;
-        let found = self.blank() || self.scalar_register().is_some() || self.register().is_some();
-        self.scan = here;
-        found
+        self.peek(|this| {
+            this.blank() || this.scalar_register().is_some() || this.register().is_some()
+        })
     }
 
     /// Takes `____`.
@@ -132,12 +113,10 @@ impl<'a> Parser<'a> {
         let when = prefix.when.or_else(|| predicate(&mut self.scan));
         line.op.when = when.unwrap_or(When::Always);
 
-        let here = self.scan;
-        let to_scalar = self.scalar_register().is_some();
-        self.scan = here;
+        let to_scalar = self.peek(|this| this.scalar_register().is_some());
         let in_scalar = matches!(self.clause.body, Body::Scalar(_)) && self.clause.has_header;
         if to_scalar && prefix.slot.is_none()
-            || in_scalar && self.is_blank_next()
+            || in_scalar && self.peek(Self::blank)
             || self.part == Part::Prologue
         {
             self.enter_scalar(word.span);
@@ -157,9 +136,10 @@ impl<'a> Parser<'a> {
         self.add_line(line)
     }
 
-    fn is_blank_next(&mut self) -> bool {
+    /// Asks about what comes next, and takes none of it.
+    fn peek(&mut self, ask: impl FnOnce(&mut Self) -> bool) -> bool {
         let here = self.scan;
-        let found = self.blank();
+        let found = ask(self);
         self.scan = here;
         found
     }
@@ -233,22 +213,30 @@ impl<'a> Parser<'a> {
                 );
             }
         }
-        let here = self.scan;
-        if self.scan.eat(",")
-            && let Ok(extra) = self.argument()
+        let mut ahead = self.scan;
+        let is_flag = |word: Word<'_>| {
+            FLAGS
+                .iter()
+                .chain(BANK_SWIZZLES)
+                .any(|flag| word.is(flag.trim_end_matches('(')))
+        };
+        if ahead.eat(",")
+            && !ahead.at_line_end()
+            && predicate(&mut { ahead }).is_none()
+            && !ahead.peek_word().is_some_and(is_flag)
         {
-            return Err(miscount(extra.span, "more"));
+            self.scan = ahead;
+            return Err(miscount(self.argument()?.span, "more"));
         }
-        self.scan = here;
         Ok(())
     }
 
     /// Takes the queue that an LDS operation names first, if it does. Says whether a register stands there.
     fn share_dest(&mut self, share: Share) -> bool {
-        let queue = |word: &Word<'_>| ["QA", "QB", "QAB"].iter().any(|queue| word.is(queue));
+        let queue = |word: &Word<'_>| word.is("QA") || word.is("QAB");
         let named = self.scan.attempt(|scan| {
             scan.word().filter(|word| queue(word) && share.returns)?;
-            scan.eat(",").then_some(())
+            scan.skip_operand().then_some(())
         });
         if named.is_some() || (self.blank() && self.scan.eat(",")) {
             return false;
@@ -334,69 +322,6 @@ impl<'a> Parser<'a> {
         }
         Ok(())
     }
-}
-
-/// The operation that an upper-case name stands for.
-fn operation(name: &str) -> Option<(Op, Scale, Action)> {
-    let in_table = |name: &str| Op::from_name(name).filter(|op| op.slots() != Slots::Memory);
-    if let Some(op) = in_table(name) {
-        return Some((op, Scale::None, Action::Compute));
-    }
-    for (suffix, scale) in [
-        ("_M2", Scale::Times2),
-        ("_M4", Scale::Times4),
-        ("_D2", Scale::Half),
-    ] {
-        if name.starts_with("MULADD") && name.contains(suffix) {
-            return Some((
-                in_table(&name.replacen(suffix, "", 1))?,
-                scale,
-                Action::Compute,
-            ));
-        }
-    }
-    let action = match name.split_once('_')? {
-        ("GROUP", "BARRIER") => Action::Barrier,
-        ("LDS", rest) => Action::Share(share(rest, Space::Lds)?),
-        ("GDS", rest) => Action::Share(share(rest, Space::Gds)?),
-        _ => return None,
-    };
-    Some((Op::Mov, Scale::None, action))
-}
-
-fn share(name: &str, space: Space) -> Option<Share> {
-    let stem = name.strip_suffix("_RET").unwrap_or(name);
-    let (op, second) = match stem {
-        "READ" => (Op::Load, None),
-        "READ2" => (Op::Load, Some(Second::Read)),
-        "BYTE_READ" | "READ_BYTE" => (Op::LoadI8, None),
-        "UBYTE_READ" | "READ_UBYTE" => (Op::LoadU8, None),
-        "SHORT_READ" | "READ_SHORT" => (Op::LoadI16, None),
-        "USHORT_READ" | "READ_USHORT" => (Op::LoadU16, None),
-        "WRITE" => (Op::Store, None),
-        "WRITE_REL" => (Op::Store, Some(Second::Write(4))),
-        "BYTE_WRITE" | "WRITE_BYTE" => (Op::Store8, None),
-        "SHORT_WRITE" | "WRITE_SHORT" => (Op::Store16, None),
-        _ => (atomic(stem)?, None),
-    };
-    let returns = stem != name || op.data() == 0;
-    (op.results() > 0 || !returns).then_some(Share {
-        op,
-        space,
-        returns,
-        second,
-    })
-}
-
-/// The atomic that AMD's names call `ADD`, `CMPXCHG_INT` and so on.
-pub fn atomic(name: &str) -> Option<Op> {
-    let name = match name {
-        "CMP_STORE" | "CMPXCHG" | "CMPXCHG_INT" => "CMP_XCHG",
-        "INC_UINT" => "INC",
-        "DEC_UINT" => "DEC",
-        name => name,
-    };
-    Op::from_name(&(String::from("ATOMIC_") + name))
 }
 
 /// The operation of a line of a scalar clause.

@@ -150,6 +150,7 @@ impl<'a> Parser<'a> {
                     .since(self.scan.start())
                     .fault("a loop's count is an integer"));
             }
+            self.count_op(span)?;
             construct = Construct::Counted(self.memory_operand()?);
             self.jump()?;
         }

@@ -16,7 +16,7 @@ pub enum After {
     Nothing,
     If,
     Else,
-    Pop(u8),
+    Pop(u32),
     Break,
     Continue,
 }
@@ -103,7 +103,7 @@ impl<'a> Parser<'a> {
                     After::Keep | After::Nothing => {}
                     After::If => push(Item::Open(Construct::If, Style::Amd)),
                     After::Else => push(Item::Control(Control::Else)),
-                    After::Pop(pops) => (0..pops).for_each(|_| push(Item::Control(Control::EndIf))),
+                    After::Pop(pops) => push(Item::Pop(pops)),
                     After::Break => push(Item::Control(Control::BreakUnless)),
                     After::Continue => push(Item::Control(Control::ContinueUnless)),
                 }

@@ -145,6 +145,10 @@ impl<'a> Parser<'a> {
                 }
                 self.push_jump(jump);
             }
+            "ELSE" if self.scan.keyword("if") => {
+                let fault = span.fault("there is no `else if`");
+                return Err(fault.help("put the `if` on the next line, with an `endif` of its own"));
+            }
             "ELSE" => {
                 let jump = self.jump()?;
                 self.push_control(Control::Else, span);
@@ -161,11 +165,8 @@ impl<'a> Parser<'a> {
                     pops = pop_count(&mut inside)?;
                     inside.close_brackets()?;
                 }
-                self.end_clause();
-                for _ in 0..self.jump()?.pops.unwrap_or(pops) {
-                    self.count_op(span)?;
-                    self.push_control(Control::EndIf, span);
-                }
+                let pops = self.jump()?.pops.unwrap_or(pops);
+                self.push(Item::Pop(pops), span);
             }
             "LOOP_DX10" | "LOOP_START_DX10" => {
                 self.loop_constant();
@@ -233,6 +234,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn counted_loop(&mut self, span: Span) -> Result<()> {
         let number = self.loop_constant().unwrap_or(0);
+        self.count_op(span)?;
         let count = self.loop_count(number, &format!("i{number}"), span)?;
         self.jump()?;
         self.push(

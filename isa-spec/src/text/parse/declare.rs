@@ -43,10 +43,8 @@ impl<'a> Parser<'a> {
 
     /// Takes a string, or a word that is not built in.
     pub(super) fn name(&mut self) -> Result<Name<'a>> {
-        let start = self.scan.start();
         if let Some(bytes) = self.scan.string()? {
-            let invalid = |_| self.scan.since(start).fault("a name must be UTF-8");
-            let text = String::from_utf8(bytes).map_err(invalid)?;
+            let text = names::widen(&bytes);
             return Ok(Name { text, word: None });
         }
         let word = self
@@ -62,7 +60,7 @@ impl<'a> Parser<'a> {
         let name = self.name()?;
         self.scan.since(start).within(
             "bytes in a name",
-            name.text.len() as u64,
+            name.text.chars().count() as u64,
             limits::NAME_BYTES as u64,
         )?;
         Ok(name)

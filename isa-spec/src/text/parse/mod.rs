@@ -3,12 +3,14 @@
 mod alu;
 mod blocks;
 mod clause;
+mod constant;
 mod control;
 mod declare;
 mod directive;
 mod fetch;
 mod flags;
 mod memory;
+mod mnemonic;
 mod operand;
 mod scope;
 mod store;
@@ -167,8 +169,8 @@ impl<'a> Parser<'a> {
             while scan.eat(".") {}
             (close.is_none_or(|pair| scan.eat(pair.1)) && scan.at_line_end()).then_some(())
         });
-        let has_code = self.ops > 0 || !self.listing.items.is_empty();
-        self.listing.cut_short |= found.is_some() && has_code && self.part != Part::Trailer;
+
+        self.listing.cut_short |= found.is_some() && self.has_code() && self.part != Part::Trailer;
         found.is_some()
     }
 
@@ -179,7 +181,9 @@ impl<'a> Parser<'a> {
             return Ok(false);
         };
         let mut last = first;
-        while scan.eat(":") || scan.eat(".") || scan.eat("[") || scan.eat("]") {
+        // Above the code, a name may be several words.
+        let goes_on = |scan: Scanner<'_>| !self.has_code() && scan.peek_word().is_some();
+        while [":", ".", "[", "]"].iter().any(|sign| scan.eat(sign)) || goes_on(scan) {
             last = scan.word().unwrap_or(last);
             scan.ordinal();
         }
@@ -205,10 +209,13 @@ impl<'a> Parser<'a> {
     /// Whether the line is a banner, or text after the end that could not be code.
     fn is_remark(&self) -> bool {
         let banner = |start| self.scan.rest().starts_with(start);
-        let mut ahead = self.scan;
-        let has_slot = |mut scan: Scanner<'_>| alu::slot(&mut scan).is_some();
-        let prose = ahead.word().is_some_and(|word| !self.is_known(word)) && !has_slot(self.scan);
-        ["---", "===", "```", "#"].into_iter().any(banner) || (self.part == Part::Trailer && prose)
+        let is_prose = |word| !self.is_known(word) && alu::slot(&mut { self.scan }).is_none();
+        ["---", "===", "```", "#"].into_iter().any(banner)
+            || (self.part == Part::Trailer && self.scan.peek_word().is_some_and(is_prose))
+    }
+
+    fn has_code(&self) -> bool {
+        self.ops > 0 || self.clause.has_header || !self.listing.items.is_empty()
     }
 
     fn is_known(&self, word: Word<'_>) -> bool {
@@ -238,7 +245,7 @@ fn instruction_names() -> impl Iterator<Item = &'static str> {
     let first = Op::ALL.iter().map(|op| op.name());
     let others = Op::ALL.iter().flat_map(|op| &op.spellings()[1..]);
     let keywords = [
-        alu::NAMES,
+        mnemonic::NAMES,
         control::NAMES,
         blocks::NAMES,
         fetch::NAMES,

@@ -1,6 +1,7 @@
 //! Sources: registers, constants, literals, ids and queues, with their modifiers and swizzles.
 
 use super::Parser;
+use super::constant::Subscript;
 use super::scope::Symbol;
 use crate::text::error::{Result, Span, quote};
 use crate::text::listing::Late;
@@ -8,9 +9,6 @@ use crate::text::names::{self, Family, Named};
 use crate::text::scan::{Number, Word};
 use crate::{Component, Id, Operand, Register, Select, Slot, Source, UniformType};
 use alloc::{format, vec, vec::Vec};
-
-/// The last vector that an operand can name.
-const LAST_VECTOR: u32 = u16::MAX as u32 / 4;
 
 const HELP: &str = "registers are R0 to R127, T0 to T3, X0 to X30 and S0 to S255; \
     other names need `.reg`, `.const` or `.uniform` first";
@@ -27,7 +25,7 @@ pub struct Argument {
 
 /// What stands before a swizzle.
 #[derive(Clone, Copy)]
-enum Base {
+pub enum Base {
     /// A single value, which takes none.
     One(Source),
     Late(Late),
@@ -43,14 +41,6 @@ enum Base {
         word: u16,
     },
     Ids([Id; 3]),
-}
-
-/// What stands in square brackets.
-#[derive(Clone, Copy)]
-pub struct Subscript {
-    pub offset: u32,
-    /// Whether `A0.x` is added.
-    pub indexed: bool,
 }
 
 /// The select that each letter of a swizzle stands for.
@@ -308,28 +298,9 @@ impl<'a> Parser<'a> {
         Ok(Register::new(number as u8))
     }
 
-    fn uniform_base(&mut self, binding: u8, word: u16, len: u16, start: usize) -> Result<Base> {
-        let Some(Subscript { offset, indexed }) = self.subscript()? else {
-            return Ok(Base::Constants { binding, word, len });
-        };
-        if offset >= len.into() {
-            let message = format!("there is no component {offset}: the uniform's length is {len}");
-            return Err(self.scan.since(start).fault(message));
-        }
-        let word = word + offset as u16;
-        Ok(if indexed {
-            Base::Late(Late::Constant {
-                binding,
-                word,
-                stride: 4,
-            })
-        } else {
-            Base::One(Source::Constant { binding, word })
-        })
-    }
-
     fn built_in(&mut self, word: Word<'a>, start: usize) -> Result<Base> {
         let name = word.text;
+        let bare_c = word.is("C") && self.scan.rest().starts_with('[');
         if let Some(number) = names::numbered(name, "S") {
             Ok(Base::One(Source::Scalar(number)))
         } else if word.is("PS") || names::numbered::<u32>(name, "PS").is_some() {
@@ -351,8 +322,7 @@ impl<'a> Parser<'a> {
             Ok(Base::Late(Late::Queue { queue, pop, from }))
         } else if let Some(cache @ 0..4) = names::numbered(name, "KC") {
             self.window(cache, start)
-        } else if let Some(offset) = names::numbered::<u32>(name, "C").or(word.is("C").then_some(0))
-        {
+        } else if let Some(offset) = names::numbered::<u32>(name, "C").or(bare_c.then_some(0)) {
             let binding = self.use_binding(Family::Constants, 0, word.span)?;
             let more = self.subscript()?;
             let subscript = Subscript {
@@ -381,48 +351,6 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// `KCn[..]`. With no window, as in a fragment, it is buffer n from its start.
-    fn window(&mut self, cache: u16, start: usize) -> Result<Base> {
-        let mut subscript = self.expect_subscript()?;
-        let span = self.scan.since(start);
-        let mut buffer = cache;
-        if let Some(window) = self.clause.windows[usize::from(cache)] {
-            let (offset, last) = (subscript.offset, window.last - window.first);
-            if offset > last && !subscript.indexed {
-                let fault = span.fault(format!(
-                    "KC{cache}[{offset}] is outside its window, which ends at KC{cache}[{last}]"
-                ));
-                return Err(fault.help(format!(
-                    "widen KCACHE{cache}, or name the buffer: `CB0[1].x`"
-                )));
-            }
-            subscript.offset = offset.saturating_add(window.first);
-            buffer = window.buffer;
-        }
-        let binding = self.use_binding(Family::Constants, buffer, span)?;
-        self.constants(binding, subscript, start)
-    }
-
-    fn constants(&self, binding: u8, subscript: Subscript, start: usize) -> Result<Base> {
-        if subscript.offset > LAST_VECTOR {
-            let bytes = (u64::from(subscript.offset) + 1) * 16;
-            let limit = crate::limits::CONSTANT_BYTES.into();
-            self.scan
-                .since(start)
-                .within("bytes in a constant buffer", bytes, limit)?;
-        }
-        let word = subscript.offset as u16 * 4;
-        Ok(if subscript.indexed {
-            Base::IndexedConstants { binding, word }
-        } else {
-            Base::Constants {
-                binding,
-                word,
-                len: 4,
-            }
-        })
-    }
-
     /// A dot and one letter.
     pub(super) fn component(&mut self) -> Result<Component> {
         let what = "`.x`, `.y`, `.z` or `.w`";
@@ -436,41 +364,5 @@ impl<'a> Parser<'a> {
                 .fault(format!("expected {what}, found {}", quote(letter.text)))
         };
         names::component(letter.text).ok_or_else(wrong)
-    }
-
-    fn expect_subscript(&mut self) -> Result<Subscript> {
-        self.subscript()?.ok_or_else(|| self.scan.expected("`[`"))
-    }
-
-    /// A sum of numbers and at most one `A0.x`, in one pair of square brackets or several.
-    fn subscript(&mut self) -> Result<Option<Subscript>> {
-        let mut found = None;
-        while !self.scan.rest().starts_with("[..") && self.scan.eat("[") {
-            let sum = found.get_or_insert(Subscript {
-                offset: 0,
-                indexed: false,
-            });
-            loop {
-                if !sum.indexed && (self.scan.keyword("A0") || self.scan.keyword("AR")) {
-                    self.scan
-                        .attempt(|scan| scan.swizzle().filter(|letter| letter.is("x")));
-                    sum.indexed = true;
-                } else if self.scan.peek_word().is_some() {
-                    return Err(self
-                        .scan
-                        .expected("a number or `A0.x`")
-                        .help("load A0.x with MOVA_INT"));
-                } else {
-                    sum.offset = sum
-                        .offset
-                        .saturating_add(self.scan.count("steps", u32::MAX)?);
-                }
-                if !self.scan.eat("+") {
-                    break;
-                }
-            }
-            self.scan.expect("]")?;
-        }
-        Ok(found)
     }
 }

@@ -3,7 +3,7 @@
 use super::clause::Body;
 use super::flags::HINTS;
 use super::operand::selects;
-use super::{Parser, alu, unknown_instruction};
+use super::{Parser, mnemonic, unknown_instruction};
 use crate::text::error::{Result, Span};
 use crate::text::names::Family;
 use crate::text::scan::Word;
@@ -46,8 +46,8 @@ fn rat_operation(name: &str) -> Option<(Op, bool)> {
         "STORE_RAW" | "STORE_DWORD" => (Op::Store, false),
         "STORE_TYPED" => (Op::ImageStore, false),
         _ => match name.strip_suffix("_RTN") {
-            Some(name) => (alu::atomic(name)?, true),
-            None => (alu::atomic(name)?, false),
+            Some(name) => (mnemonic::atomic(name)?, true),
+            None => (mnemonic::atomic(name)?, false),
         },
     })
 }

@@ -161,16 +161,21 @@ impl Layout {
 }
 
 /// The header of an ALU clause, and whether it says what the instruction after the clause does.
-fn header(bundles: &[Vec<AluOp>], next: Option<&Instruction>) -> (&'static str, bool) {
+fn header(bundles: &[Vec<AluOp>], after: &[Instruction]) -> (&'static str, bool) {
     let tests = bundles.iter().flatten().any(|op| op.update_test);
-    let next = match next {
+    let [next, then] = [0, 1].map(|index| match after.get(index) {
         Some(Instruction::Control(control)) => Some(*control),
         _ => None,
-    };
+    });
+    // These, straight after a plain clause, would take its test in the place of the implied `KEEP`.
+    let claims = matches!(
+        then,
+        Some(Control::If | Control::Keep | Control::BreakUnless | Control::ContinueUnless)
+    );
     match (next, tests) {
         (Some(Control::If), _) => ("ALU_PUSH_BEFORE", true),
         (Some(Control::EndIf), false) => ("ALU_POP_AFTER", true),
-        (Some(Control::Keep), true) => ("ALU", true),
+        (Some(Control::Keep), true) if !claims => ("ALU", true),
         (Some(Control::BreakUnless), true) => ("ALU_BREAK", true),
         (Some(Control::ContinueUnless), true) => ("ALU_CONTINUE", true),
         (_, true) => ("ALU_TEST", false),
@@ -198,7 +203,7 @@ impl Printer<'_> {
             match instruction {
                 Instruction::Alu(bundles) => {
                     let name;
-                    (name, said) = header(bundles, code.get(index + 1));
+                    (name, said) = header(bundles, &code[index + 1..]);
                     let (body, flags, words) = self.alu_clause(bundles);
                     layout.clause(name, words, words, &flags, body);
                 }

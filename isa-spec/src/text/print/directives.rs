@@ -108,7 +108,7 @@ impl Printer<'_> {
             let place = self.constant(uniform.binding, uniform.word, None);
             let mut directive = format!(
                 ".uniform {}: {ty}{len} at {place}",
-                quoted(uniform.name.as_bytes())
+                quoted(&names::narrow(&uniform.name))
             );
             if uniform.default.iter().any(|&bits| bits != 0) {
                 directive += &format!(
@@ -136,7 +136,7 @@ impl Printer<'_> {
             (
                 several || !program.name.is_empty(),
                 "program",
-                quoted(program.name.as_bytes()),
+                quoted(&names::narrow(&program.name)),
             ),
             (
                 header.stage != inferred.stage,
@@ -254,7 +254,7 @@ impl Printer<'_> {
             let name = if binding.name.is_empty() {
                 String::new()
             } else {
-                quoted(binding.name.as_bytes()) + " "
+                quoted(&names::narrow(&binding.name)) + " "
             };
             let again = if self.numbered(index as u8).is_some() {
                 ""

@@ -150,6 +150,16 @@ impl Printer<'_> {
         format!("s{number}  UNNORM({axes})")
     }
 
+    /// An operand of an address, where a literal is best read as an integer.
+    fn index(&mut self, operand: Operand, op: Op) -> String {
+        match operand.source {
+            Source::Literal(bits) if op != Op::Sample && !operand.abs && !operand.neg => {
+                (bits as i32).to_string()
+            }
+            _ => self.operand(operand, None),
+        }
+    }
+
     /// The access by the table's name.
     pub(super) fn access(&mut self, access: &Access) -> String {
         let op = access.op;
@@ -169,7 +179,7 @@ impl Printer<'_> {
             let address: Vec<_> = access
                 .sources()
                 .iter()
-                .map(|&operand| self.operand(operand, None))
+                .map(|&operand| self.index(operand, op))
                 .collect();
             place += &format!("[{}]", address.join(", "));
         }

@@ -7,7 +7,7 @@ mod directives;
 mod memory;
 
 use super::infer::Inferred;
-use super::names::Family;
+use super::names::{Family, widen};
 use crate::build::Program;
 use crate::{File, FormatError, Sampler};
 use alloc::{format, string::String, vec::Vec};
@@ -55,7 +55,7 @@ pub fn disassemble(bytes: &[u8]) -> Result<String, DisassembleError> {
     let several = file.programs().nth(1).is_some();
     let mut listings = Vec::new();
     for program in file.programs() {
-        let program = Program::read(&program)?;
+        let program = read(&program)?;
         let families = program
             .bindings
             .iter()
@@ -75,6 +75,19 @@ pub fn disassemble(bytes: &[u8]) -> Result<String, DisassembleError> {
         listings.push(format!("{directives}{gap}{code}"));
     }
     Ok(listings.join("\n"))
+}
+
+/// Decodes a program, keeping every byte of its names.
+fn read(view: &crate::Program<'_>) -> Result<Program, FormatError> {
+    let mut program = Program::read(view)?;
+    program.name = widen(view.name_bytes());
+    for (binding, view) in program.bindings.iter_mut().zip(view.bindings()) {
+        binding.name = widen(view.name);
+    }
+    for (uniform, view) in program.uniforms.iter_mut().zip(view.uniforms()) {
+        uniform.name = widen(view.name);
+    }
+    Ok(program)
 }
 
 /// What the text so far has told the assembler.
