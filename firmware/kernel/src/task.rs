@@ -109,11 +109,10 @@ impl<'m> Task<'m> {
             return Err(Error::NOT_NOW);
         };
         let (file, room) = self.memory.program();
-        let program = Program::parse(file)
-            .map_err(Error::Format)?
-            .verify()
-            .map_err(Error::Verify)?;
-        let plan = Plan::load(&program, room).map_err(Error::Load)?;
+        // Borrowed where it is returned, since each move would be another copy on the stack.
+        let verified = Program::parse(file).map_err(Error::Format)?.verify();
+        let program = verified.as_ref().map_err(|error| Error::Verify(*error))?;
+        let plan = Plan::load(program, room).map_err(Error::Load)?;
         let (plan_words, arena, min_arena) = (
             plan.words().len(),
             plan.arena_words(),

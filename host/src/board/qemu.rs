@@ -99,6 +99,11 @@ impl Emulator {
 
     fn stopped(&mut self) -> Error {
         while self.read_message().is_ok() {}
+        if self.said.iter().any(|line| line.contains("Lockup")) {
+            return Error::Crashed(
+                "its core locked up, as it does when the stack overflows".into(),
+            );
+        }
         Error::EmulatorStopped {
             said: self.said.join("\n"),
         }

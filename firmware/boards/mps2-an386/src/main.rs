@@ -3,7 +3,7 @@
 #![no_std]
 #![no_main]
 
-use mugo_board::arch::Interrupt;
+use mugo_board::arch::{self, Interrupt};
 use mugo_board::{Uart, registers};
 
 // SAFETY: the first CMSDK UART, which has no DMA.
@@ -50,6 +50,8 @@ impl Uart for Uart0 {
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
+    // This machine ignores writes below its RAM.
+    arch::guard_stack();
     // SAFETY: `main` runs once.
     unsafe { mugo_board::run(env!("CARGO_PKG_NAME"), Uart0) }
 }

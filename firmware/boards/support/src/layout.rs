@@ -32,6 +32,11 @@ pub unsafe fn job_memory() -> &'static mut [u32] {
     unsafe { core::slice::from_raw_parts_mut(start, bytes / 4) }
 }
 
+/// The lowest address of the stack.
+pub fn stack_end() -> usize {
+    (&raw mut _stack_end).addr()
+}
+
 /// The words of the stack that are not in use now, deepest first.
 #[inline(always)]
 fn free_stack() -> impl Iterator<Item = *mut u32> {
@@ -60,7 +65,7 @@ pub fn stack_is_intact() -> bool {
 }
 
 pub fn stack() -> Stack {
-    let size = (&raw mut _stack_start).addr() - (&raw mut _stack_end).addr();
+    let size = (&raw mut _stack_start).addr() - stack_end();
     Stack {
         peak_bytes: (size - 4 * painted_words(usize::MAX)) as u32,
         size_bytes: size as u32,

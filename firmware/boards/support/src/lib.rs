@@ -114,7 +114,7 @@ impl<U: Uart> embedded_io::Read for Board<U> {
 
 impl<U: Uart> embedded_io::Write for Board<U> {
     fn write(&mut self, bytes: &[u8]) -> Result<usize, Infallible> {
-        // Not every machine faults below its RAM. No answer may leave a board that has overflowed.
+        // Not every machine can fault below its stack. No answer leaves one that has run out.
         assert!(layout::stack_is_intact(), "the stack has overflowed");
         bytes.iter().for_each(|&byte| self.uart.write(byte));
         Ok(bytes.len())

@@ -1,6 +1,6 @@
 //! Cortex-M.
 
-use cortex_m::peripheral::{NVIC, SCB};
+use cortex_m::peripheral::{MPU, NVIC, SCB};
 use cortex_m_rt::{ExceptionFrame, exception};
 
 /// An interrupt, by its number at the NVIC.
@@ -25,6 +25,28 @@ impl Interrupt {
             cortex_m::asm::wfi();
         }
     }
+}
+
+/// Has the MPU forbid the 64 KiB below the stack, on a machine that would not fault there itself.
+/// The stack must end at a multiple of that size.
+pub fn guard_stack() {
+    const SIZE_LOG2: u32 = 16;
+    const REGION_0: u32 = 1 << 4;
+    const ENABLE: u32 = 1;
+    const ALSO_IN_HARD_FAULT: u32 = 1 << 1;
+    const DEFAULT_MAP_ELSEWHERE: u32 = 1 << 2;
+    let base = crate::layout::stack_end() as u32 - (1 << SIZE_LOG2);
+    // SAFETY: nothing else uses the MPU, and nothing lives in the region. Its permissions are left
+    // at zero, which allows no access.
+    unsafe {
+        let mpu = &*MPU::PTR;
+        mpu.rbar.write(base | REGION_0);
+        mpu.rasr.write((SIZE_LOG2 - 1) << 1 | ENABLE);
+        mpu.ctrl
+            .write(ENABLE | ALSO_IN_HARD_FAULT | DEFAULT_MAP_ELSEWHERE);
+    }
+    cortex_m::asm::dsb();
+    cortex_m::asm::isb();
 }
 
 pub(crate) fn mask_interrupts() {
