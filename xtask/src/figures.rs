@@ -1,5 +1,6 @@
 //! `cargo xtask size` and `cargo xtask bench`. Both fail when a figure is over its limit.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -14,16 +15,19 @@ const VM_FLASH_LIMIT: u64 = 32 * 1024;
 pub fn size() -> Result<()> {
     let images = firmware::build()?;
     announce("building the size probes");
-    let probe =
-        |name, features| flash_bytes(&firmware::probe(name, CORTEX_M4F, "release", features)?);
-    let empty = probe("empty", "")?;
-    let (full, bare) = (probe("vm", "all")? - empty, probe("vm", "")? - empty);
-
-    println!(
-        "Flash that mugo-vm adds on the Cortex-M4F, with mugo-isa and compiler builtins, in bytes"
+    let probe = |name, features| firmware::probe(name, CORTEX_M4F, "release", features);
+    let empty = flash_bytes(&probe("empty", "")?)?;
+    let full = flash_bytes(&probe("vm", "all")?)? - empty;
+    let bare_image = probe("vm", "")?;
+    let (bare, builtins) = (
+        flash_bytes(&bare_image)? - empty,
+        builtin_bytes(&bare_image)?,
     );
-    println!("  no optional features {bare:>7}   (limit {VM_FLASH_LIMIT})");
-    println!("  all features         {full:>7}");
+
+    println!("Flash that mugo-vm adds on the Cortex-M4F, mugo-isa included, in bytes");
+    println!("  no optional features         {bare:>7}   (limit {VM_FLASH_LIMIT})");
+    println!("    of which compiler builtins {builtins:>7}");
+    println!("  all features                 {full:>7}");
     println!();
     println!(
         "{:<16}{:>10}{:>10}{:>10}{:>12}",
@@ -52,6 +56,25 @@ fn flash_bytes(image: &Path) -> Result<u64> {
         .filter(|&(offset, _)| offset > 0)
         .map(|(_, len)| len)
         .sum())
+}
+
+/// The bytes of `memcpy` and its kin, which most firmware has anyway.
+fn builtin_bytes(image: &Path) -> Result<u64> {
+    let bytes = read_file(image)?;
+    let is_builtin = |name: &str| {
+        name.contains("compiler_builtins")
+            || name.starts_with("__aeabi_")
+            || name.starts_with("mem")
+    };
+    let file = object::File::parse(&*bytes)?;
+    let builtins = file
+        .symbols()
+        .filter(|symbol| symbol.name().is_ok_and(is_builtin));
+    // One function may have several names.
+    let functions: BTreeMap<_, _> = builtins
+        .map(|symbol| (symbol.address(), symbol.size()))
+        .collect();
+    Ok(functions.values().sum())
 }
 
 /// The stack, the statics and the memory for jobs, which `layout.x` puts in that order.
