@@ -4,7 +4,7 @@ use super::error::{Fault, Result, Span, quote};
 use alloc::{format, string::String, vec::Vec};
 use nom::branch::alt;
 use nom::bytes::complete::{tag, tag_no_case, take, take_while, take_while1};
-use nom::character::complete::{char, digit0, digit1, hex_digit1, one_of, satisfy};
+use nom::character::complete::{char, digit1, hex_digit1, one_of, satisfy};
 use nom::combinator::{opt, recognize};
 use nom::sequence::preceded;
 use nom::{IResult, Parser};
@@ -94,8 +94,9 @@ fn hexadecimal(input: &str) -> Token<'_> {
 }
 
 fn decimal(input: &str) -> Token<'_> {
+    // Not `digit0`: at the end of the input, nom 8.0 leaves its digits out of what is recognised.
     let mantissa = alt((
-        recognize((digit1, opt((char('.'), digit0)))),
+        recognize((digit1, opt((char('.'), opt(digit1))))),
         recognize((char('.'), digit1)),
     ));
     let exponent = (one_of("eE"), opt(one_of("+-")), digit1);

@@ -188,7 +188,7 @@ impl<'a> Parser<'a> {
             scan.ordinal();
         }
         let mistyped = || {
-            let directive = directive::NAMES.iter().any(|name| first.is(name));
+            let directive = directive::NAMES.contains(&first.text);
             first.text.len() < 3 || directive || self.is_known(first)
         };
         if !scan.eat("=") || mistyped() {
