@@ -55,7 +55,7 @@ impl Job {
             setup.set_uniform(name, value)?;
         }
         for &(place, bits) in &self.set {
-            setup.set(place, bits);
+            setup.set(place, bits)?;
         }
         if let Some(fuel) = self.machine.fuel {
             setup.set_fuel(fuel);

@@ -8,7 +8,9 @@ pub fn run(args: &Run) -> Result<(), Failure> {
     args.job.check_usage(None)?;
     let shader = args.job.source.load()?;
     let (mut setup, outs) = args.job.bind(&shader)?;
-    args.get.iter().for_each(|&channel| setup.probe(channel));
+    for &channel in &args.get {
+        setup.probe(channel)?;
+    }
     let work = setup.dispatch(args.groups)?;
     let outcome = args.job.machine.open()?.run(&work)?;
 

@@ -1,7 +1,7 @@
 //! What can go wrong between a source and its results.
 
 use crate::{Diagnostic, Value, board};
-use mugo_isa::{FormatError, UniformType};
+use mugo_isa::{Channel, FormatError, UniformType};
 use std::{io, path::PathBuf};
 
 type Cause = Box<dyn std::error::Error + Send + Sync>;
@@ -104,6 +104,12 @@ pub enum Error {
         name: String,
         matches: Vec<String>,
     },
+
+    #[error("the program takes no start value for {0}; add it to `.live_in`")]
+    NotLiveOnEntry(Channel),
+
+    #[error("the program does not keep {0} to its end; add it to `.live_out`")]
+    NotLiveOnExit(Channel),
 
     #[error("{name} is bound twice")]
     BoundTwice { name: String },

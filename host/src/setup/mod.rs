@@ -4,6 +4,7 @@ mod constants;
 mod launch;
 mod names;
 mod output;
+mod reach;
 
 pub use launch::Frame;
 pub use output::Output;
@@ -12,6 +13,7 @@ use crate::{Contents, Error, Memory, Picture, Place, Shader, Shape, Slot, Value,
 use constants::Constant;
 use mugo_isa::{Binding, BindingKind, Channel, Format, Program, limits};
 use names::Wanted;
+use reach::Reach;
 use std::path::Path;
 
 /// What a program is to be run with, gathered by name.
@@ -78,9 +80,18 @@ impl<'a> Setup<'a> {
     }
 
     /// Gives a channel or a constant its start value, whether or not the program reads it.
-    pub fn set(&mut self, place: Place, bits: u32) {
+    ///
+    /// A channel that the program reads must be live on entry.
+    pub fn set(&mut self, place: Place, bits: u32) -> Result<(), Error> {
         match place {
             Place::Channel(channel) => {
+                let program = &self.program;
+                if !program.live_in().contains(channel)
+                    && (program.live_out().contains(channel)
+                        || Reach::of(program)?.read.contains(channel))
+                {
+                    return Err(Error::NotLiveOnEntry(channel));
+                }
                 self.presets.retain(|&(other, _)| other != channel);
                 self.presets.push((channel, bits));
             }
@@ -96,11 +107,19 @@ impl<'a> Setup<'a> {
                 }));
             }
         }
+        Ok(())
     }
 
     /// Asks for the value that the first thread leaves in a channel. Outcomes keep this order.
-    pub fn probe(&mut self, channel: Channel) {
+    ///
+    /// A channel that the program writes must be live on exit.
+    pub fn probe(&mut self, channel: Channel) -> Result<(), Error> {
+        let program = &self.program;
+        if !program.live_out().contains(channel) && Reach::of(program)?.written.contains(channel) {
+            return Err(Error::NotLiveOnExit(channel));
+        }
         self.probes.push(channel);
+        Ok(())
     }
 
     /// Limits one wave's loop passes and calls.

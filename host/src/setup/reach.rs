@@ -1,0 +1,71 @@
+//! Tells a channel that the program keeps to itself from one that it never touches.
+//!
+//! The machine ignores a start value or a probe for either. For the second that is harmless, but
+//! for the first it would be a wrong answer.
+
+use mugo_isa::build::{self, Instruction};
+use mugo_isa::{Access, AluOp, Channel, ChannelSet, Component, Dest, FormatError, Op, Operand};
+use mugo_isa::{Program, Select, Source, Space};
+
+/// The channels that a program's code reads, and those that it writes for good.
+#[derive(Default)]
+pub(super) struct Reach {
+    pub read: ChannelSet,
+    pub written: ChannelSet,
+}
+
+impl Reach {
+    pub fn of(program: &Program) -> Result<Self, FormatError> {
+        let mut reach = Self::default();
+        for instruction in build::Program::read(program)?.code {
+            match instruction {
+                Instruction::Alu(bundles) => bundles.iter().flatten().for_each(|op| reach.alu(op)),
+                Instruction::Scalar(ops) => ops.iter().for_each(|op| reach.alu(op)),
+                Instruction::Memory(accesses) => accesses.iter().for_each(|op| reach.access(op)),
+                _ => {}
+            }
+        }
+        Ok(reach)
+    }
+
+    fn operands<'a>(&mut self, operands: impl IntoIterator<Item = &'a Operand>) {
+        for operand in operands {
+            if let Source::Register(channel) = operand.source {
+                self.read.insert(channel);
+            }
+        }
+    }
+
+    fn alu(&mut self, op: &AluOp) {
+        self.operands(op.sources());
+        if let Dest::Register(channel) = op.dest {
+            self.written.insert(channel);
+        }
+        if op.op == Op::Mova {
+            self.written.insert(Channel::ADDRESS);
+        }
+        if op.update_predicate {
+            self.written.insert(Channel::PREDICATE);
+        }
+    }
+
+    fn access(&mut self, access: &Access) {
+        self.operands(access.sources().iter().chain(access.data.iter().flatten()));
+        for (component, select) in Component::ALL.into_iter().zip(access.select) {
+            if select != Select::Keep {
+                self.written.insert(access.dest.channel(component));
+            }
+        }
+        if let Space::Registers { first, count } = access.space {
+            let (first, count) = (usize::from(first), usize::from(count));
+            let stores = access.data.iter().any(Option::is_some);
+            let set = if stores {
+                &mut self.written
+            } else {
+                &mut self.read
+            };
+            let channels = (4 * first..4 * (first + count)).filter_map(Channel::from_index);
+            channels.for_each(|channel| set.insert(channel));
+        }
+    }
+}
