@@ -5,7 +5,7 @@
 
 use crate::{Contents, Error, Launch, Memory, Outcome, Shape, Slot, Work};
 use mugo_isa::Channel;
-use mugo_vm::{Binding, Bindings, Canvas, Job, Plan, Program, Slice};
+use mugo_vm::{Binding, Bindings, Canvas, DEFAULT_FUEL, Job, Plan, Program, Slice};
 use rayon::prelude::*;
 use std::borrow::Cow;
 use std::ops::Range;
@@ -15,6 +15,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 const BLOCK_ROWS: u32 = 8;
 /// Enough for cores to share an uneven picture evenly. Each band repeats the prologue.
 const BANDS_PER_CORE: usize = 16;
+/// The most fuel for wide rows. They cannot prove a loop endless, so they give up early.
+const WIDE_FUEL: u32 = DEFAULT_FUEL / 16;
 /// How long a core may go on after another has met a fault.
 const SLICE: Slice = Slice::cycles(1 << 24);
 
@@ -27,6 +29,7 @@ pub fn run(work: &Work) -> Result<Outcome, Error> {
     let run = Run {
         plan: &plan,
         work,
+        fuel: work.fuel.unwrap_or(DEFAULT_FUEL),
         stop: AtomicBool::new(false),
     };
 
@@ -63,6 +66,7 @@ fn zeros(words: usize) -> Result<Vec<u32>, Error> {
 struct Run<'a> {
     plan: &'a Plan<'a>,
     work: &'a Work,
+    fuel: u32,
     /// Set at the first fault, which ends the work on all cores.
     stop: AtomicBool,
 }
@@ -118,7 +122,7 @@ impl<'a> Run<'a> {
             views: views.collect(),
             probes,
         };
-        self.finish(job, &mut arena, &mut whole)
+        self.finish(job, self.fuel, &mut arena, &mut whole)
     }
 
     fn in_bands(
@@ -160,24 +164,27 @@ impl<'a> Run<'a> {
     }
 
     fn draw_band(&self, canvas: Canvas, band: &mut Band) -> Result<(), Error> {
-        let mut draw_in = |arena_words| {
+        let mut draw = |arena_words, fuel| {
             let mut arena = zeros(arena_words)?;
-            self.finish(self.plan.draw(canvas, &mut arena)?, &mut arena, band)
+            self.finish(self.plan.draw(canvas, &mut arena)?, fuel, &mut arena, band)
         };
-        let (wide, stated) = (self.plan.max_arena_words(), self.plan.arena_words());
-        match draw_in(wide) {
+        match draw(self.plan.max_arena_words(), self.fuel.min(WIDE_FUEL)) {
             // A wave counts the passes that any of its lanes makes, so a wide one may run out
             // where none of the file's would. Drawing again rewrites the same pixels.
-            Err(error) if error.is_out_of_fuel() && wide > stated => draw_in(stated),
+            Err(error) if error.is_out_of_fuel() => draw(self.plan.arena_words(), self.fuel),
             drawn => drawn,
         }
     }
 
     /// Runs a job until it is done or meets a fault, or until another has met one.
-    fn finish(&self, mut job: Job, arena: &mut [u32], band: &mut Band) -> Result<(), Error> {
-        if let Some(fuel) = self.work.fuel {
-            job.set_fuel(fuel);
-        }
+    fn finish(
+        &self,
+        mut job: Job,
+        fuel: u32,
+        arena: &mut [u32],
+        band: &mut Band,
+    ) -> Result<(), Error> {
+        job.set_fuel(fuel);
         let rows = band.rows.len() as u32;
         let mut slots: Vec<Binding> = (self.work.slots.iter().zip(&mut band.views))
             .map(|(slot, view)| {
@@ -197,11 +204,11 @@ impl<'a> Run<'a> {
         let mut bindings = Bindings::new(&mut slots)
             .with_presets(&self.work.presets)
             .with_probes(band.probes);
-        while !self.stop.load(Ordering::Relaxed)
-            && job
-                .run(self.plan, arena, &mut bindings, SLICE)?
-                .is_pending()
-        {}
-        Ok(())
+        loop {
+            let status = job.run(self.plan, arena, &mut bindings, SLICE)?;
+            if !status.is_pending() || self.stop.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+        }
     }
 }
