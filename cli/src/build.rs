@@ -29,13 +29,14 @@ impl Source {
 pub fn build(args: &Build) -> Result<(), Failure> {
     let source = &args.source;
     let shader = source.load()?;
+    let is_built = files::extension(&source.path).as_deref() == Some("mugo");
     let output = match (&args.output, args.emit) {
         (None, None) if !source.path.is_file() => {
             let message = "the source is not a file, so name the output with -o";
             return Err(Failure::Usage(message.into()));
         }
-        // A built program has now been verified, and is already where it would be written.
-        (None, None) if files::extension(&source.path).as_deref() == Some("mugo") => None,
+        // It has now been verified, and is already where it would be written.
+        (None, None) if is_built && source.vliw.is_none() && source.lanes.is_none() => None,
         (None, None) => Some(source.path.with_extension("mugo")),
         (output, _) => output.clone(),
     };

@@ -56,7 +56,8 @@ fn complain(message: &str) {
 
 /// Writes a result to standard output, at once.
 pub fn print(text: &str) -> Result<(), Failure> {
-    let mut stdout = io::stdout().lock();
+    // This has a Windows console obey escape codes.
+    let mut stdout = anstream::AutoStream::always(io::stdout().lock());
     let written = stdout.write_all(text.as_bytes());
     match written.and_then(|()| stdout.flush()) {
         Ok(()) => Ok(()),
