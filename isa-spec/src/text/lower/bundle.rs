@@ -73,7 +73,7 @@ pub fn check(bundles: &[Bundle], machine: &Machine) -> Result<()> {
     let mut checker = BundleChecker::new(machine.width);
     let mut previous: &[Line] = &[];
     for Bundle { lines, .. } in bundles {
-        let ops: Vec<AluOp> = lines.iter().map(stand_in).collect();
+        let ops: Vec<AluOp> = lines.iter().map(|line| stand_in(line, lines)).collect();
         checker
             .check(&ops)
             .map_err(|(index, error)| explain(&lines[index], error, machine))?;
@@ -100,12 +100,19 @@ pub fn check(bundles: &[Bundle], machine: &Machine) -> Result<()> {
 }
 
 /// An ordinary operation that is bound by the same rules.
-fn stand_in(line: &Line) -> AluOp {
+fn stand_in(line: &Line, bundle: &[Line]) -> AluOp {
+    let mut op = line.op;
+    // `R4.x` and `R4[A0.x].x` need not be one place.
+    let only_looks_alike =
+        |other: &Line| other.op.dest == op.dest && other.indexed_dest != line.indexed_dest;
+    if op.slot == Slot::T && bundle.iter().any(only_looks_alike) {
+        op.dest = Dest::None;
+    }
     match line.action {
-        Action::Compute => line.op,
+        Action::Compute => op,
         Action::Share(_) | Action::Barrier => AluOp {
             op: Op::SelectEq,
-            ..line.op
+            ..op
         },
     }
 }
