@@ -62,7 +62,7 @@ pub(super) struct Node {
 const _: () = assert!(size_of::<Node>() <= 14);
 
 impl Node {
-    const EMPTY: Self = Self {
+    pub const EMPTY: Self = Self {
         action: Action::Op(Op::Nop),
         role: Role::Literal,
         data: [Value(0); 4],
@@ -154,7 +154,7 @@ pub(super) struct Name {
 }
 
 impl Name {
-    const EMPTY: Self = Self {
+    pub const EMPTY: Self = Self {
         key: Key(0),
         carried: 0,
         entry: Value::NONE,
@@ -164,8 +164,7 @@ impl Name {
     };
 }
 
-#[repr(C)] // As for the loader, the small fields come first.
-pub(super) struct Graph {
+pub(super) struct Graph<'a> {
     pub node_count: u8,
     pub name_count: u8,
     /// Something did not fit.
@@ -173,11 +172,11 @@ pub(super) struct Graph {
     /// The spare nodes may be used.
     pub closing: bool,
     buckets: [u8; BUCKETS],
-    nodes: [Node; NODES],
-    names: [Name; NAMES],
+    nodes: &'a mut [Node; NODES],
+    names: &'a mut [Name; NAMES],
 }
 
-impl Index<Value> for Graph {
+impl Index<Value> for Graph<'_> {
     type Output = Node;
 
     fn index(&self, value: Value) -> &Node {
@@ -185,19 +184,19 @@ impl Index<Value> for Graph {
     }
 }
 
-impl IndexMut<Value> for Graph {
+impl IndexMut<Value> for Graph<'_> {
     fn index_mut(&mut self, value: Value) -> &mut Node {
         &mut self.nodes[usize::from(value.0).min(NODES - 1)]
     }
 }
 
-impl Graph {
-    #[inline(always)] // Or the stack would hold it twice.
-    pub fn new() -> Self {
+impl<'a> Graph<'a> {
+    /// Borrows its arrays, as moving them in would put them on the stack three times.
+    pub fn new(nodes: &'a mut [Node; NODES], names: &'a mut [Name; NAMES]) -> Self {
         Self {
-            nodes: [Node::EMPTY; NODES],
+            nodes,
             node_count: 0,
-            names: [Name::EMPTY; NAMES],
+            names,
             name_count: 0,
             buckets: [u8::MAX; BUCKETS],
             overflowed: false,

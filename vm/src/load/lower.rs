@@ -109,6 +109,9 @@ impl Loader<'_, '_> {
             }
             above = *result;
             effects.writes[0] = self.write(op.dest, op.when, *result);
+            if op.op == Op::Mova {
+                effects.writes[1] = self.write(Dest::Register(Channel::ADDRESS), op.when, *result);
+            }
         }
         if self.graph.overflowed {
             return false;
@@ -159,11 +162,7 @@ impl Loader<'_, '_> {
         let [a, b, c] = all;
         let inputs = all.get(..op.op.sources()).unwrap_or_default();
         match (op.op, op.op.kind()) {
-            (Op::Mov, _) => a,
-            (Op::Mova, _) => {
-                effects.writes[1] = self.write(Dest::Register(Channel::ADDRESS), op.when, a);
-                a
-            }
+            (Op::Mov | Op::Mova, _) => a,
             (Op::Not, _) => self.with_literal(Op::Xor, a, u32::MAX),
             (Op::Rcp | Op::Rsq, _) => {
                 let divisor = if op.op == Op::Rsq {

@@ -21,7 +21,7 @@ use crate::verify::Routine;
 use crate::{LoadError, Verified};
 use emit::Held;
 use flow::Constructs;
-use graph::Graph;
+use graph::{Graph, Name, Node};
 use mugo_isa::{FormatError, Instruction, Kind, Op, Stage, limits};
 use pool::Pool;
 use writer::Writer;
@@ -58,10 +58,11 @@ impl<'a> Plan<'a> {
 /// Writes as much of the plan as fits, and returns the words that all of it takes.
 #[inline(never)]
 fn write(verified: &Verified<'_>, buffer: &mut [u32]) -> usize {
+    let (mut nodes, mut names) = ([Node::EMPTY; graph::NODES], [Name::EMPTY; graph::NAMES]);
     let mut loader = Loader {
         verified,
         out: Writer::new(buffer),
-        graph: Graph::new(),
+        graph: Graph::new(&mut nodes, &mut names),
         rows: Pool::default(),
         uniforms: Pool::default(),
         constants: [0; limits::BINDINGS + 1],
@@ -77,21 +78,20 @@ fn write(verified: &Verified<'_>, buffer: &mut [u32]) -> usize {
     loader.out.finish()
 }
 
-// The graph is last, so that the other fields are at offsets that short instructions can reach.
-#[repr(C)]
+#[repr(C)] // The busiest fields come first, where short instructions can reach them.
 struct Loader<'a, 'b> {
     verified: &'a Verified<'a>,
     out: Writer<'b>,
     routine: Routine,
     function_table: usize,
     held: Held,
+    graph: Graph<'a>,
     /// For short-lived values.
     rows: Pool,
     uniforms: Pool,
     /// The first uniform of each binding's kept constants, and the end of the last binding's.
     constants: [u16; limits::BINDINGS + 1],
     constructs: Constructs,
-    graph: Graph,
 }
 
 impl Loader<'_, '_> {
