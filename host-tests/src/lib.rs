@@ -6,6 +6,8 @@
 mod case;
 pub mod forms;
 pub mod generate;
+pub mod host;
+pub mod known;
 pub mod model;
 pub mod seeded;
 pub mod vm;

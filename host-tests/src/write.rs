@@ -1,9 +1,26 @@
-//! Shorthand for writing programs in Rust.
+//! Shorthand for writing programs.
 
 use crate::{Case, Memory};
-use mugo_isa::build::Binding;
+use mugo_isa::build::{Binding, Program};
+use mugo_isa::text::{self, Options};
 use mugo_isa::{Access, AluOp, BindingKind, Channel, Component, Dest, Op, Operand, Register};
 use mugo_isa::{Select, Slot, Source, Space};
+
+/// The program of a listing that has no errors.
+pub fn assemble(listing: &str) -> Program {
+    let assembled = text::assemble(listing, &Options::default());
+    read(
+        assembled
+            .unwrap_or_else(|error| panic!("{error} in\n{listing}"))
+            .bytes(),
+    )
+}
+
+/// The first program of a file that is well formed.
+pub fn read(file: &[u8]) -> Program {
+    let program = mugo_isa::Program::parse(file).expect("the file parses");
+    Program::read(&program).expect("the code decodes")
+}
 
 /// The register with this number.
 pub const fn register(number: u8) -> Register {

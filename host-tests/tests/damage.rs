@@ -3,7 +3,7 @@
 
 use crc::{CRC_32_ISO_HDLC, Crc};
 use fastrand::Rng;
-use mugo_host_tests::generate::{Cases, values};
+use mugo_host_tests::generate::{self, Cases, values};
 use mugo_host_tests::vm::{self, Arena, Schedule, Stop};
 use mugo_host_tests::{Case, Launch, Memory, seeded};
 use mugo_isa::build::Program;
@@ -59,10 +59,15 @@ fn runs_as_the_model_says(file: &[u8], original: &Case) -> Result<bool, String> 
         fuel: 100,
         ..Case::new(program.clone(), launch)
     };
-    let agreement = vm::agrees_with_model(&mutant, &[Schedule::PORTABLE, Schedule::PLAIN]);
-    agreement
-        .map(|()| true)
-        .map_err(|why| format!("{why}\nfor the mutant {mutant:?}"))
+    let check = |case: &Case| vm::agrees_with_model(case, &[Schedule::PORTABLE, Schedule::PLAIN]);
+    if check(&mutant).is_ok() {
+        return Ok(true);
+    }
+    let smallest = generate::shrink(mutant, |case| check(case).is_err());
+    Err(format!(
+        "{}\nfor the mutant {smallest:?}",
+        check(&smallest).unwrap_err()
+    ))
 }
 
 fn rng() -> impl Strategy<Value = Rng> {
@@ -126,22 +131,19 @@ fn mutate_bytes(bytes: &mut Vec<u8>, rng: &mut Rng) {
 fn mutated_bytes(cases: u32) {
     const MUTANTS: u32 = 20;
     let verified = Cell::new(0);
-    seeded::check(
-        cases,
-        (Cases::Small.no_shrink(), rng()),
-        |(case, mut rng)| {
-            let file = case.file();
-            for _ in 0..MUTANTS {
-                let mut sections = file[PREAMBLE_BYTES..].to_vec();
-                for _ in 0..rng.u8(1..=3) {
-                    mutate_bytes(&mut sections, &mut rng);
-                }
-                let ran = runs_as_the_model_says(&seal(&sections), &case)?;
-                verified.update(|count| count + u32::from(ran));
+    seeded::check(cases, rng(), |mut rng| {
+        let case = Cases::Small.with_seed(rng.u64(..));
+        let file = case.file();
+        for _ in 0..MUTANTS {
+            let mut sections = file[PREAMBLE_BYTES..].to_vec();
+            for _ in 0..rng.u8(1..=3) {
+                mutate_bytes(&mut sections, &mut rng);
             }
-            Ok(())
-        },
-    );
+            let ran = runs_as_the_model_says(&seal(&sections), &case)?;
+            verified.update(|count| count + u32::from(ran));
+        }
+        Ok(())
+    });
     assert_some(
         &verified,
         seeded::case_count(cases) * MUTANTS,
@@ -163,25 +165,22 @@ fn many_more_programs_with_bytes_changed_are_refused_or_run_as_the_model_says() 
 #[test]
 fn a_program_with_instructions_moved_is_refused_or_runs_as_the_model_says() {
     let verified = Cell::new(0);
-    seeded::check(
-        1500,
-        (Cases::Small.no_shrink(), rng()),
-        |(case, mut rng)| {
-            let mut program = case.program.clone();
-            let code = &mut program.code;
-            for _ in 0..rng.u8(1..=3) {
-                let [from, to] = [(); 2].map(|()| rng.usize(..code.len()));
-                match rng.u8(..3) {
-                    0 => code.swap(from, to),
-                    1 => code.insert(to, code[from].clone()),
-                    _ => _ = code.remove(from),
-                }
+    seeded::check(1500, rng(), |mut rng| {
+        let case = Cases::Small.with_seed(rng.u64(..));
+        let mut program = case.program.clone();
+        let code = &mut program.code;
+        for _ in 0..rng.u8(1..=3) {
+            let [from, to] = [(); 2].map(|()| rng.usize(..code.len()));
+            match rng.u8(..3) {
+                0 => code.swap(from, to),
+                1 => code.insert(to, code[from].clone()),
+                _ => _ = code.remove(from),
             }
-            let ran = runs_as_the_model_says(&program.to_file().unwrap(), &case)?;
-            verified.update(|count| count + u32::from(ran));
-            Ok(())
-        },
-    );
+        }
+        let ran = runs_as_the_model_says(&program.to_file().unwrap(), &case)?;
+        verified.update(|count| count + u32::from(ran));
+        Ok(())
+    });
     assert_some(&verified, seeded::case_count(1500), "mutants verify");
 }
 

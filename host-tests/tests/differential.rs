@@ -3,7 +3,7 @@
 use mugo_host_tests::generate::Cases;
 use mugo_host_tests::model::survey;
 use mugo_host_tests::vm::{self, Schedule};
-use mugo_host_tests::{Case, forms, seeded};
+use mugo_host_tests::{Case, OutOfFuel, compare, forms, host, model, seeded};
 use mugo_vm::Plan;
 use proptest::prelude::*;
 
@@ -56,6 +56,23 @@ fn fuel_runs_out_at_the_same_count_as_in_the_model() {
         (Cases::Small, (1..8u32).no_shrink(), schedule),
         |(case, fuel, schedule)| vm::agrees_with_model(&Case { fuel, ..case }, &[schedule]),
     );
+}
+
+#[test]
+fn the_host_gives_the_models_bits_on_all_cores() {
+    let fuel = prop_oneof![Just(10_000), 1..8u32].no_shrink();
+    seeded::check(400, (Cases::Large, fuel), |(case, fuel)| {
+        let case = Case { fuel, ..case };
+        let Some(work) = host::work(&case) else {
+            return Ok(());
+        };
+        let found = match mugo_host::pc::run(&work) {
+            Ok(outcome) => Ok(host::output(&case, outcome)),
+            Err(error) if error.is_out_of_fuel() => Err(OutOfFuel),
+            Err(error) => return Err(error.to_string()),
+        };
+        compare(&model::run(&case), &found)
+    });
 }
 
 #[test]

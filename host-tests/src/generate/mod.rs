@@ -20,6 +20,7 @@ use mugo_isa::{Component, Control, Register};
 use proptest::prelude::Rng as _;
 use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::TestRunner;
+pub use shrink::shrink;
 
 /// The strategy for whole cases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

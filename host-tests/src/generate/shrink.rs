@@ -73,6 +73,19 @@ impl ValueTree for Shrinker {
     }
 }
 
+/// The smallest case that still fails, for a case that proptest did not make.
+pub fn shrink(case: Case, fails: impl Fn(&Case) -> bool) -> Case {
+    let mut shrinker = Shrinker::new(case);
+    let mut more = shrinker.simplify();
+    while more {
+        more = match fails(&shrinker.current()) {
+            true => shrinker.simplify(),
+            false => shrinker.complicate(),
+        };
+    }
+    shrinker.current()
+}
+
 /// Drops what an edit has emptied, and says whether the bundles are still valid.
 fn tidy(case: &mut Case) -> bool {
     let width = case.program.header.width;
@@ -104,7 +117,8 @@ fn edits(case: &Case) -> Vec<Edit> {
             }
         }));
     }
-    for span in (0..code.len()).filter_map(|at| statement(code, at)) {
+    // From the end, so that what a failure does not need goes before what it might.
+    for span in (0..code.len()).rev().filter_map(|at| statement(code, at)) {
         edits.push(Box::new(move |case| {
             _ = case.program.code.drain(span.clone())
         }));

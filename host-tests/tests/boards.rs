@@ -1,0 +1,167 @@
+//! Every emulated board gives the model's bits. These need QEMU and the firmware:
+//! `cargo xtask with -- cargo test -p mugo-host-tests`.
+
+use mugo_host::board::{BOARDS, Connection, Error, Options, Reason};
+use mugo_host_tests::generate::Cases;
+use mugo_host_tests::{Case, OutOfFuel, Outcome, compare, forms, host, known, model, seeded};
+
+/// Room for an interrupt, and for a path that the tests did not take.
+const SPARE_STACK_BYTES: u32 = 256;
+
+/// A running board.
+struct Board {
+    name: &'static str,
+    connection: Connection,
+}
+
+impl Board {
+    fn all() -> Vec<Self> {
+        let start = |board: &mugo_host::board::Board| Self {
+            name: board.name,
+            connection: Connection::emulate(board, &Options::default())
+                .unwrap_or_else(|error| panic!("{}: {error}", board.name)),
+        };
+        BOARDS.iter().map(start).collect()
+    }
+
+    fn run(&mut self, case: &Case) -> Result<Outcome, Error> {
+        match self.connection.run(&host::work(case).expect("no points")) {
+            Ok(outcome) => Ok(Ok(host::output(case, outcome))),
+            Err(Error::Refused {
+                reason: Reason::FAULT,
+                text,
+            }) if text.contains("fuel") => Ok(Err(OutOfFuel)),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn assert_stack_has_room(&mut self) {
+        let stack = self.connection.stack().unwrap();
+        assert!(
+            stack.peak_bytes + SPARE_STACK_BYTES <= stack.size_bytes,
+            "{}: {stack:?}",
+            self.name
+        );
+    }
+}
+
+/// Runs a case on all boards at once, compares, and names those that had no room for it.
+fn agree_with_model(boards: &mut [Board], case: &Case) -> Result<Vec<&'static str>, String> {
+    let (expected, results) = std::thread::scope(|scope| {
+        let runs: Vec<_> = boards
+            .iter_mut()
+            .map(|board| scope.spawn(|| (board.name, board.run(case))))
+            .collect();
+        let expected = model::run(case);
+        (
+            expected,
+            runs.into_iter()
+                .map(|run| run.join().unwrap())
+                .collect::<Vec<_>>(),
+        )
+    });
+    let mut too_small = Vec::new();
+    for (name, result) in results {
+        match result {
+            Ok(found) => compare(&expected, &found).map_err(|why| format!("on {name}: {why}"))?,
+            Err(error) if error.is_out_of_memory() && error.to_string().contains("bytes") => {
+                too_small.push(name)
+            }
+            Err(error) => return Err(format!("on {name}: {error}")),
+        }
+    }
+    Ok(too_small)
+}
+
+/// Gives how many of the cases each board had no room for.
+fn random_programs(cases: u32, size: Cases) -> Vec<(&'static str, u32)> {
+    let state = std::cell::RefCell::new((Board::all(), Vec::new()));
+    seeded::check(cases, size, |case| {
+        let (boards, refusals) = &mut *state.borrow_mut();
+        if host::work(&case).is_some() {
+            refusals.extend(agree_with_model(boards, &case)?);
+        }
+        Ok(())
+    });
+    let (mut boards, refusals) = state.into_inner();
+    boards.iter_mut().for_each(Board::assert_stack_has_room);
+    let count = |name| refusals.iter().filter(|&&refused| refused == name).count() as u32;
+    boards
+        .iter()
+        .map(|board| (board.name, count(board.name)))
+        .collect()
+}
+
+#[test]
+fn most_small_random_programs_fit_and_give_the_models_bits() {
+    let cases = seeded::case_count(150);
+    for (name, refused) in random_programs(cases, Cases::Small) {
+        println!("{name} had no room for {refused} of {cases}");
+        assert!(
+            refused <= cases / 3,
+            "{name} had no room for {refused} of {cases}"
+        );
+    }
+}
+
+#[test]
+fn large_random_programs_give_the_models_bits_or_are_refused_for_their_size() {
+    let refusals = random_programs(20, Cases::Large);
+    assert!(
+        refusals.iter().any(|&(_, refused)| refused > 0),
+        "{refusals:?}"
+    );
+    assert!(
+        refusals.iter().any(|&(_, refused)| refused == 0),
+        "{refusals:?}"
+    );
+}
+
+#[test]
+#[ignore = "takes minutes; for release checks"]
+fn many_more_random_programs_give_the_models_bits() {
+    random_programs(2000, Cases::Small);
+}
+
+#[test]
+fn every_form_of_every_operation_gives_the_models_bits_on_edge_values() {
+    let mut boards = Board::all();
+    for batch in forms::batches() {
+        let check = |case: &Case| match &agree_with_model(&mut boards, case)?[..] {
+            [] => Ok(()),
+            names => Err(format!("it does not fit {names:?}")),
+        };
+        batch
+            .check(true, check)
+            .unwrap_or_else(|why| panic!("{why}"));
+    }
+    boards.iter_mut().for_each(Board::assert_stack_has_room);
+}
+
+#[test]
+fn each_known_listing_gives_its_bits() {
+    let listings = known::listings();
+    for mut board in Board::all() {
+        for known in &listings {
+            known.assert_gave(board.name, board.run(&known.case).unwrap());
+        }
+    }
+}
+
+#[test]
+fn fuel_runs_out_at_the_same_count_as_in_the_model() {
+    let mut boards = Board::all();
+    let cases = (0..).map(|seed| Case {
+        fuel: 1 + seed as u32 % 4,
+        ..Cases::Small.with_seed(seed)
+    });
+    // A board may run a program that can be regrouped in narrower waves, which count less.
+    let exact =
+        |case: &Case| host::work(case).is_some() && !model::survey::may_regroup(&case.program);
+    let mut stopped = 0;
+    for case in cases.filter(exact).take(30) {
+        agree_with_model(&mut boards, &case).unwrap_or_else(|why| panic!("{why}\nfor {case:?}"));
+        stopped += u32::from(model::run(&case).is_err());
+    }
+    assert!(stopped >= 3, "only {stopped} ran out of fuel");
+}
