@@ -4,6 +4,7 @@ mod by_hand;
 mod control;
 mod manual;
 mod memory;
+mod mutants;
 mod splitting;
 
 use mugo_host_tests::vm::{self, Schedule};

@@ -40,6 +40,7 @@ END_OF_PROGRAM
 #[test]
 fn every_form_and_directive_survives() {
     assert_round_trip(&bytes(AMD));
+    assert_round_trip(&bytes("SCALAR:\nNOP*4 S2\nNOP ____"));
     let text = assert_round_trip(&bytes(BY_HAND));
     assert!(text.contains(r#".program "first \"one\" \xff""#), "{text}");
 }

@@ -142,7 +142,8 @@ impl<'a> Parser<'a> {
             self.part = Part::Code;
         }
         // A bare `NOP` is the control-flow one.
-        let is_op = !prefix.is_empty() || (name == "NOP" && self.has_destination());
+        let scaled = !self.scan.at_line_end() && self.scan.rest().starts_with(['*', '/']);
+        let is_op = !prefix.is_empty() || (name == "NOP" && (scaled || self.has_destination()));
         if !is_op {
             let mark = |number| (Item::Mark(Address::Number(number)), self.scan.since(start));
             let waiting = self.marks.len();
