@@ -66,6 +66,8 @@ impl Loader<'_, '_> {
         // Results wait in the first rows of the pool. Those may hold the operands, but each lane
         // reads all of its own before it writes.
         let results = self.rows.first;
+        // A load goes straight to its destination, unless that may be among what it reads.
+        let direct = op == Op::Load && space != Reach::REGISTERS;
         if op == Op::Store {
             for (word, _) in access
                 .data
@@ -75,15 +77,20 @@ impl Loader<'_, '_> {
             {
                 step(self, Output::NONE, word);
             }
-        } else if op != Op::Load {
-            self.rows.set(results + op.results() as u16 - 1, true);
+        } else if !direct {
+            let rows = if op == Op::Load {
+                1
+            } else {
+                op.results() as u16
+            };
+            self.rows.set(results + rows - 1, true);
             step(self, Output::Row(Row(results)), 0);
         }
         for (n, &select) in access.select.iter().enumerate() {
             let home = self.home(Key::channel(access.dest.channel(Component::from_index(n))));
             let value = match select {
                 Select::Keep => continue,
-                Select::Component(word) if op == Op::Load => {
+                Select::Component(word) if direct => {
                     step(self, home, word as usize);
                     continue;
                 }
