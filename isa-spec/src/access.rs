@@ -180,6 +180,7 @@ impl Access {
         self.address.get(..self.op.sources()).unwrap_or_default()
     }
 
+    #[inline]
     pub(crate) fn decode(reader: &mut Reader<'_>) -> Option<Self> {
         let op = Op::from_code(reader.u8()?).filter(|op| op.slots() == Slots::Memory)?;
         let space = match reader.u8()? {

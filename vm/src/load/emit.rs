@@ -290,8 +290,8 @@ impl Loader<'_, '_> {
         };
         let outlives = self.verified.registers.outlive.contains(channel);
         let masked = match (self.routine, self.constructs.depth) {
-            (Routine::Main, 0) => outlives && self.verified.facts.early_exits,
-            (Routine::Main, 1) => outlives,
+            (Routine::MAIN, 0) => outlives && self.verified.facts.early_exits,
+            (Routine::MAIN, 1) => outlives,
             _ => true,
         };
         let row = self.row_of(channel);

@@ -6,7 +6,7 @@
 
 use super::Loader;
 use crate::plan::{Action, Fetch, Field, Flow, Kernel, Output, Second, Tuning};
-use crate::verify::Routine;
+
 use mugo_isa::{Control, limits};
 
 #[derive(Clone, Copy, Default)]
@@ -110,13 +110,13 @@ impl Loader<'_, '_> {
     fn end_routine(&mut self) {
         self.jump(Flow::End, 0, 0);
         self.routine = self.routine.next();
-        match self.routine {
-            Routine::Function(number) if number < self.verified.facts.functions => {
-                self.out
-                    .replace(self.function_table + usize::from(number), self.out.pc());
+        let pc = self.out.pc();
+        match self.routine.function() {
+            None => self.out.set_field(Field::Main, pc),
+            Some(number) if number < self.verified.facts.functions.into() => {
+                self.out.replace(self.function_table + number as usize, pc);
             }
-            Routine::Main => self.out.set_field(Field::Main, self.out.pc()),
-            _ => {}
+            Some(_) => {}
         }
     }
 

@@ -67,7 +67,7 @@ fn write(verified: &Verified<'_>, buffer: &mut [u32]) -> usize {
         uniforms: Pool::default(),
         constants: [0; limits::BINDINGS + 1],
         constructs: Constructs::default(),
-        routine: Routine::Prologue,
+        routine: Routine::PROLOGUE,
         function_table: 0,
         held: Held::NOTHING,
     };

@@ -175,12 +175,12 @@ impl<'a> Plan<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, field: Field) -> u32 {
         self.fields[field as usize]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn has(&self, what: Trait) -> bool {
         self.get(Field::Traits) >> what as u32 & 1 == 1
     }
@@ -205,13 +205,13 @@ impl<'a> Plan<'a> {
 
     /// The steps. Each that a tuned engine runs has passed [`tuning::is_safe`], and the last one
     /// is not among those.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn steps(&self) -> &'a [u32] {
         self.steps
     }
 
     /// Whether `pc` is the start of a step.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn starts_step(&self, pc: u32) -> bool {
         self.starts
             .get(pc as usize / 32)

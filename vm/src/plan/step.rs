@@ -178,7 +178,7 @@ impl<'a> Step<'a> {
     /// The word that holds the target of a jump.
     pub const TARGET_WORD: usize = 2;
 
-    #[inline(always)]
+    #[inline]
     pub fn at(steps: &'a [u32], pc: u32) -> Option<Self> {
         let words = steps.get(pc as usize..)?;
         Some(Self {
@@ -187,12 +187,12 @@ impl<'a> Step<'a> {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn len(self) -> u32 {
         2 + (self.head[0] >> LENGTH_SHIFT & 7)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn action(self) -> Option<Action> {
         let code = (self.head[0] >> ACTION_SHIFT) as u8;
         match self.head[1] & IS_FLOW {
@@ -201,7 +201,7 @@ impl<'a> Step<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn output(self) -> Output {
         let field = self.head[0] >> OUTPUT_SHIFT;
         let index = (field % INDICES) as u16;
@@ -215,7 +215,7 @@ impl<'a> Step<'a> {
     }
 
     /// Input `n`, in the order of the action's own operands.
-    #[inline(always)]
+    #[inline]
     pub fn input(self, n: usize) -> Input {
         let swapped = n < 2 && self.head[1] & SWAPPED != 0;
         let field = self.field(n ^ usize::from(swapped));
@@ -237,19 +237,19 @@ impl<'a> Step<'a> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn word(self, index: usize) -> u32 {
         self.words.get(index).copied().unwrap_or(0)
     }
 
     /// Whether a tuned engine runs it.
-    #[inline(always)]
+    #[inline]
     pub fn is_tuned(self) -> bool {
         self.fetch() != 0
     }
 
     /// The code of its [`Fetch`].
-    #[inline(always)]
+    #[inline]
     pub fn fetch(self) -> u32 {
         self.head[1] >> FETCH_SHIFT & 15
     }
@@ -263,7 +263,7 @@ impl<'a> Step<'a> {
         [self.field(0), self.field(1), self.head[0] >> OUTPUT_SHIFT].map(|field| field % INDICES)
     }
 
-    #[inline(always)]
+    #[inline]
     fn field(self, n: usize) -> u32 {
         let word = if n < 2 {
             self.head[1]

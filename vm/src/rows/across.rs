@@ -1,7 +1,7 @@
 //! Operations that read other lanes: derivatives and wave operations.
 
 use super::lane::apply;
-use super::{Operand, Values, copy_lanes, lanes, put};
+use super::{Operand, Values, copy_lanes, has_lane, lanes, put};
 use crate::num::ONE;
 use crate::plan::{Output, Row, Uniform};
 use mugo_isa::{Kind, Op};
@@ -16,7 +16,7 @@ pub(crate) fn across_lanes(
     active: u64,
     in_quads: bool,
 ) {
-    let is_active = |lane: usize| lane < 64 && active >> lane & 1 == 1;
+    let is_active = |lane: usize| has_lane(active, lane);
     // The output may be an input, so results gather in the accumulator.
     let results = values.row(Row::ACCUMULATOR);
     let mut total = None;

@@ -21,24 +21,41 @@ use mugo_isa::Op;
 pub(crate) type Word = Cell<u32>;
 
 /// The numbers of the lanes in a mask, from the lowest up.
-#[inline(always)]
-pub(crate) fn lanes(mut mask: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn lanes(mask: u64) -> Lanes {
+    Lanes { mask, next: 0 }
+}
+
+pub(crate) struct Lanes {
+    mask: u64,
+    next: usize,
+}
+
+impl Iterator for Lanes {
+    type Item = usize;
+
     // Small cores cannot count trailing zeros quickly, and most masks are nearly full.
-    let mut next = 0;
-    core::iter::from_fn(move || {
-        while mask != 0 {
-            let is_set = mask & 1 == 1;
-            (mask, next) = (mask >> 1, next + 1);
+    #[cfg_attr(feature = "tuned", inline(always))]
+    #[cfg_attr(not(feature = "tuned"), inline(never))]
+    fn next(&mut self) -> Option<usize> {
+        while self.mask != 0 {
+            let is_set = self.mask & 1 == 1;
+            (self.mask, self.next) = (self.mask >> 1, self.next + 1);
             if is_set {
-                return Some(next - 1);
+                return Some(self.next - 1);
             }
         }
         None
-    })
+    }
+}
+
+/// Whether a mask has this lane, which may be any number.
+#[cfg_attr(target_os = "none", inline(never))]
+pub(crate) fn has_lane(mask: u64, lane: usize) -> bool {
+    lane < 64 && mask >> lane & 1 == 1
 }
 
 /// Writes one word, if it is there.
-#[inline(always)]
+#[inline]
 pub(crate) fn put(words: &[Word], index: usize, value: u32) {
     if let Some(word) = words.get(index) {
         word.set(value);
@@ -64,7 +81,7 @@ pub(crate) struct Operand<'a> {
 }
 
 impl<'a> Operand<'a> {
-    #[inline(always)]
+    #[inline]
     pub fn same(value: u32) -> Self {
         Self { row: &[], value }
     }
@@ -74,12 +91,12 @@ impl<'a> Operand<'a> {
         Self { row, value: 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, lane: usize) -> u32 {
         self.row.get(lane).map_or(self.value, Cell::get)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_same(&self) -> bool {
         self.row.is_empty()
     }
@@ -100,7 +117,7 @@ impl<'a> Values<'a> {
         self.rows.get(start..start + self.lanes).unwrap_or_default()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn operand(&self, input: Input) -> Operand<'a> {
         match input {
             Input::Row(row) => Operand::row(self.row(row)),

@@ -20,7 +20,7 @@ impl Words<'_> {
     }
 
     /// Gives 0 out of bounds.
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, index: usize) -> u32 {
         match self {
             Self::Read(words) => words.get(index).copied().unwrap_or(0),
@@ -29,7 +29,7 @@ impl Words<'_> {
     }
 
     /// Does nothing out of bounds, or to words that are only to be read.
-    #[inline(always)]
+    #[inline]
     pub fn set(&self, index: usize, value: u32) {
         if let Self::Write(words) = self {
             put(words, index, value);

@@ -98,7 +98,7 @@ impl Canvas {
     }
 
     /// A lane's column and row in its block.
-    #[inline(always)]
+    #[inline]
     pub(super) fn place(&self, lane: usize) -> [u32; 2] {
         /// Bits 0, 2 and 4 of each number, pushed together.
         const EVEN_BITS: [u8; 32] = {

@@ -70,7 +70,7 @@ impl Wave {
     }
 
     /// Acts on the result of a step whose output is a test or a discard.
-    #[inline(always)]
+    #[inline]
     pub(super) fn note(&mut self, output: Output, nonzero: u64) {
         match output {
             Output::Test => self.failed |= self.active & !nonzero,

@@ -10,7 +10,7 @@ use mugo_isa::{Format, Op};
 
 impl Binding<'_> {
     /// The first word of the texel with this number, if the binding holds all of it.
-    #[inline(always)]
+    #[inline]
     fn texel(&self, number: u32) -> Option<usize> {
         let start = (number as usize).wrapping_mul(self.format.words());
         (start < self.words.len().saturating_sub(self.format.words() - 1)).then_some(start)

@@ -3,7 +3,7 @@
 use super::bindings::Words;
 use super::machine::Machine;
 use crate::plan::{Output, Reach, Row, Step};
-use crate::rows::{Word, lane::apply, lanes, put};
+use crate::rows::{Word, has_lane, lane::apply, lanes, put};
 use mugo_isa::{Kind, Op};
 
 /// Memory as the lanes of a wave see it.
@@ -17,7 +17,7 @@ struct Memory<'a> {
 
 impl Memory<'_> {
     /// Where a lane's word at this byte address is. Out of bounds, that is beyond any slice.
-    #[inline(always)]
+    #[inline]
     fn index(&self, address: i64, lane: usize) -> usize {
         match usize::try_from(address >> 2) {
             Ok(word) if word < self.length && self.pitch == 1 => word,
@@ -49,14 +49,14 @@ impl<'a> Machine<'a> {
         };
         let results = self.results(step, 0);
         match op {
-            Op::Load => lanes(wave.active).for_each(|lane| {
+            Op::Load if cfg!(feature = "tuned") => lanes(wave.active).for_each(|lane| {
                 put(
                     results,
                     lane,
                     memory.words.get(memory.index(address(lane), lane)),
                 );
             }),
-            Op::Store => lanes(writers).for_each(|lane| {
+            Op::Store if cfg!(feature = "tuned") => lanes(writers).for_each(|lane| {
                 memory
                     .words
                     .set(memory.index(address(lane), lane), x.get(lane));
@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
                 let index = memory.index(address, lane);
                 let old = memory.words.get(index);
                 let (result, new) = change(op, old, address as u32, x.get(lane), y.get(lane));
-                if writers >> lane & 1 == 1 {
+                if has_lane(writers, lane) {
                     memory.words.set(index, new);
                 }
                 put(results, lane, result);
@@ -111,11 +111,12 @@ impl<'a> Machine<'a> {
     }
 }
 
-/// The result of an operation on part of a word, or of an atomic, and the word that it leaves.
+/// The result of an operation on a word, and the word that it leaves.
 fn change(op: Op, old: u32, address: u32, x: u32, y: u32) -> (u32, u32) {
     let (byte, half) = (address % 4 * 8, address % 4 / 2 * 16);
     let with = |mask: u32, shift: u32| old & !(mask << shift) | (x & mask) << shift;
     let new = match op {
+        Op::Load => old,
         Op::LoadU8 => return (((old >> byte) as u8).into(), old),
         Op::LoadI8 => return ((old >> byte) as i8 as u32, old),
         Op::LoadU16 => return (((old >> half) as u16).into(), old),

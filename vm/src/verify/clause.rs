@@ -3,47 +3,44 @@
 use super::{Cause, NEAR_CONSTANTS, Routine, Verifier, VerifyError, at, require};
 use mugo_isa::{
     Access, Accesses, AluOp, BindingKind, BundleChecker, Bundles, Channel, Component, Dest,
-    Features, Id, Kind, Op, Operand, Register, Select, Slot, Source, Space, Stage, When,
+    Features, Id, Kind, Op, Operand, Register, Select, Slot, Slots, Source, Space, Stage, When,
 };
 
 impl Verifier<'_> {
-    pub(super) fn alu_clause(&mut self, bundles: Bundles<'_>) -> Result<(), VerifyError> {
+    pub(super) fn alu_clause(
+        &mut self,
+        bundles: Bundles<'_>,
+        scalar: bool,
+    ) -> Result<(), VerifyError> {
         let mut checker = BundleChecker::new(self.header.width);
         bundles.try_for_each(|offset, bundle| {
-            let checked = checker
-                .check(bundle.ops())
-                .map_err(|(_, error)| Cause::Bundle(error));
-            checked
-                .and_then(|()| self.bundle(bundle.ops()))
-                .map_err(at(offset))
+            match bundle.ops() {
+                [op, others @ ..] if scalar => self.scalar(op, others.is_empty()),
+                ops => self.bundle(ops, &mut checker),
+            }
+            .map_err(at(offset))
         })?;
         self.scan.end_clause();
         Ok(())
     }
 
-    fn bundle(&mut self, ops: &[AluOp]) -> Result<(), Cause> {
+    fn bundle(&mut self, ops: &[AluOp], checker: &mut BundleChecker) -> Result<(), Cause> {
+        checker
+            .check(ops)
+            .map_err(|(_, error)| Cause::Bundle(error))?;
         for op in ops {
             self.operation(op.op, op.sources())?;
             if op.when != When::Always {
                 self.scan.read(Channel::PREDICATE);
-                written(op).for_each(|dest| self.scan.may_keep(dest));
+                self.scan.may_keep(op.dest);
+                self.scan.may_keep(implied_dest(op));
             }
         }
-        for dest in ops.iter().flat_map(written) {
-            self.scan.write(dest, self.in_all_lanes());
+        for op in ops {
+            self.write(op.dest);
+            self.write(implied_dest(op));
         }
         Ok(())
-    }
-
-    pub(super) fn scalar_clause(&mut self, ops: Bundles<'_>) -> Result<(), VerifyError> {
-        ops.try_for_each(|offset, bundle| {
-            let alone = bundle.ops().len() == 1;
-            bundle
-                .ops()
-                .iter()
-                .try_for_each(|op| self.scalar(op, alone))
-                .map_err(at(offset))
-        })
     }
 
     fn scalar(&mut self, op: &AluOp, alone: bool) -> Result<(), Cause> {
@@ -62,14 +59,14 @@ impl Verifier<'_> {
         let plain = alone && op.slot == Slot::X && op.when == When::Always && !op.update_predicate;
         let operands = op.dest.channel().is_none() && op.sources().iter().all(readable);
         require(scalar && plain && operands, Cause::NotScalar(op.op))?;
-        require(!from_lanes || routine != Routine::Prologue, Cause::Prologue)?;
+        require(!from_lanes || routine != Routine::PROLOGUE, Cause::Prologue)?;
 
         if let Dest::Scalar(number) = op.dest {
             self.uses_scalar(number);
-            if routine != Routine::Prologue {
+            if routine != Routine::PROLOGUE {
                 self.facts.writes_scalars = true;
                 self.facts.diverging_scalars |=
-                    routine != Routine::Main || self.nesting.depth() > 0;
+                    routine != Routine::MAIN || self.nesting.depth() > 0;
             }
         }
         self.operation(op.op, op.sources())
@@ -77,8 +74,8 @@ impl Verifier<'_> {
 
     pub(super) fn memory_clause(&mut self, accesses: Accesses<'_>) -> Result<(), VerifyError> {
         for access in accesses {
-            let (offset, access) = access?;
-            self.access(&access).map_err(at(offset))?;
+            let (offset, access) = access.as_ref().map_err(|&error| error)?;
+            self.access(access).map_err(at(*offset))?;
         }
         Ok(())
     }
@@ -87,29 +84,24 @@ impl Verifier<'_> {
     fn access(&mut self, access: &Access) -> Result<(), Cause> {
         let op = access.op;
         self.space(access)?;
-        self.operation(op, &[])?;
-        for operand in access.sources().iter().chain(access.data.iter().flatten()) {
-            require(
-                !matches!(operand.source, Source::Previous(_)),
-                Cause::Operand(op),
-            )?;
-            self.source(operand.source)?;
+        self.operation(op, access.sources())?;
+        for operand in access.data.iter().flatten() {
+            self.source(op, operand.source)?;
         }
         let results = if let Space::Registers { .. } = access.space {
             1
         } else {
             op.results()
         };
-        for (select, component) in access.select.into_iter().zip(Component::ALL) {
-            match select {
+        for (n, select) in access.select.iter().enumerate() {
+            match *select {
                 Select::Keep => continue,
                 Select::Component(from) => require((from as usize) < results, Cause::Operand(op))?,
                 Select::Zero | Select::One => {}
             }
-            self.scan.write(
-                Dest::Register(access.dest.channel(component)),
-                self.in_all_lanes(),
-            );
+            self.write(Dest::Register(
+                access.dest.channel(Component::from_index(n)),
+            ));
         }
         require(access.dest != Register::A0, Cause::Operand(op))
     }
@@ -166,11 +158,12 @@ impl Verifier<'_> {
         }
         operands
             .iter()
-            .try_for_each(|operand| self.source(operand.source))
+            .try_for_each(|operand| self.source(op, operand.source))
     }
 
-    fn source(&mut self, source: Source) -> Result<(), Cause> {
+    fn source(&mut self, op: Op, source: Source) -> Result<(), Cause> {
         match source {
+            Source::Previous(_) => require(op.slots() != Slots::Memory, Cause::Operand(op))?,
             Source::Register(channel) => self.scan.read(channel),
             Source::Scalar(number) => self.uses_scalar(number),
             Source::Constant { binding, word } => {
@@ -196,19 +189,17 @@ impl Verifier<'_> {
         self.facts.scalars = self.facts.scalars.max(u16::from(number) + 1);
     }
 
-    fn in_all_lanes(&self) -> bool {
-        self.nesting.routine() == Routine::Main
-            && self.nesting.depth() == 0
-            && !self.facts.early_exits
+    fn write(&mut self, dest: Dest) {
+        let at_top = self.nesting.routine() == Routine::MAIN && self.nesting.depth() == 0;
+        self.scan.write(dest, at_top && !self.facts.early_exits);
     }
 }
 
-/// Everything that an operation writes.
-fn written(op: &AluOp) -> impl Iterator<Item = Dest> {
-    let implied = match op.op {
+/// The channel of `A0` that an operation writes, if any.
+fn implied_dest(op: &AluOp) -> Dest {
+    match op.op {
         Op::Mova => Dest::Register(Channel::ADDRESS),
         _ if op.update_predicate => Dest::Register(Channel::PREDICATE),
         _ => Dest::None,
-    };
-    [op.dest, implied].into_iter()
+    }
 }

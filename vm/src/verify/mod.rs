@@ -139,13 +139,13 @@ impl Verifier<'_> {
             match instruction {
                 Instruction::Control(control) => {
                     self.control(control).map_err(at(offset))?;
-                    if control == Control::End && routine == Routine::Main {
+                    if control == Control::End && routine == Routine::MAIN {
                         self.scan.end_main(&program.live_out());
                     }
                 }
-                Instruction::Scalar(ops) => self.scalar_clause(ops)?,
-                _ if routine == Routine::Prologue => return Err(at(offset)(Cause::Prologue)),
-                Instruction::Alu(bundles) => self.alu_clause(bundles)?,
+                Instruction::Scalar(ops) => self.alu_clause(ops, true)?,
+                _ if routine == Routine::PROLOGUE => return Err(at(offset)(Cause::Prologue)),
+                Instruction::Alu(bundles) => self.alu_clause(bundles, false)?,
                 Instruction::Memory(accesses) => self.memory_clause(accesses)?,
                 _ => return Err(FormatError::Code { offset }.into()),
             }
@@ -160,18 +160,19 @@ impl Verifier<'_> {
 
     fn control(&mut self, control: Control) -> Result<(), Cause> {
         match control {
-            Control::Barrier | Control::Call(_) if self.nesting.routine() == Routine::Prologue => {
+            Control::Barrier | Control::Call(_) if self.nesting.routine() == Routine::PROLOGUE => {
                 return Err(Cause::Prologue);
             }
             Control::Barrier => {
                 self.compute_only()?;
                 self.facts.barriers = true;
             }
-            Control::Keep | Control::Return => self.facts.early_exits = true,
+            // The function is yet to be seen, and may discard.
+            Control::Keep | Control::Return | Control::Call(_) => self.facts.early_exits = true,
             _ => {}
         }
         self.nesting.step(control)?;
-        if self.nesting.routine() == Routine::Main {
+        if self.nesting.routine() == Routine::MAIN {
             self.scan.control(control, self.nesting.depth());
         }
         Ok(())

@@ -6,19 +6,19 @@ use mugo_isa::{Control, limits};
 
 /// Which part of the code an instruction is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Routine {
-    Prologue,
-    Main,
-    Function(u16),
-}
+pub(crate) struct Routine(u32);
 
 impl Routine {
+    pub const PROLOGUE: Self = Self(0);
+    pub const MAIN: Self = Self(1);
+
     pub fn next(self) -> Self {
-        match self {
-            Self::Prologue => Self::Main,
-            Self::Main => Self::Function(0),
-            Self::Function(number) => Self::Function(number.saturating_add(1)),
-        }
+        Self(self.0 + 1)
+    }
+
+    /// Its number, if it is a function.
+    pub fn function(self) -> Option<u32> {
+        self.0.checked_sub(2)
     }
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Nesting {
 impl Nesting {
     pub fn new() -> Self {
         Self {
-            routine: Routine::Prologue,
+            routine: Routine::PROLOGUE,
             depth: 0,
             loops: 0,
             before_else: 0,
@@ -81,7 +81,7 @@ impl Nesting {
                 nested(self.loops != 0)?;
             }
             Control::Call(function) => {
-                let backward = matches!(self.routine, Routine::Function(n) if n >= function.into());
+                let backward = self.routine.function() >= Some(function.into());
                 require(!backward, Cause::Call(function))?;
                 let depth = self.push()?;
                 let entry = &mut self.entry_depth[usize::from(function)];
@@ -90,10 +90,8 @@ impl Nesting {
             }
             Control::End => {
                 nested(self.depth == 0)?;
-                if let Routine::Function(number) = self.routine {
-                    within(Limit::Functions, u32::from(number) + 1)?;
-                }
                 self.routine = self.routine.next();
+                within(Limit::Functions, self.routine.function().unwrap_or(0))?;
             }
             _ => {}
         }
@@ -102,9 +100,7 @@ impl Nesting {
 
     /// The number of functions and the deepest stack, once the last routine has ended.
     pub fn finish(&self) -> Result<(u16, u8), Cause> {
-        let Routine::Function(functions) = self.routine else {
-            return Err(Cause::Unfinished);
-        };
+        let functions = self.routine.function().ok_or(Cause::Unfinished)? as u16;
         match self.highest_called {
             Some(called) if u16::from(called) >= functions => Err(Cause::Call(called)),
             _ => Ok((functions, self.deepest)),
@@ -113,10 +109,10 @@ impl Nesting {
 
     /// The depth of the stack with one more entry.
     fn push(&mut self) -> Result<u8, Cause> {
-        let entry = match self.routine {
-            Routine::Function(number) => self.entry_depth.get(usize::from(number)).copied(),
-            _ => None,
-        };
+        let entry = self
+            .routine
+            .function()
+            .and_then(|n| self.entry_depth.get(n as usize).copied());
         let depth = entry.unwrap_or(0) + self.depth + 1;
         within(Limit::ControlDepth, depth.into())?;
         self.deepest = self.deepest.max(depth);
