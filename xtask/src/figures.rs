@@ -18,6 +18,7 @@ pub fn size() -> Result<()> {
     let probe = |name, features| firmware::probe(name, CORTEX_M4F, "release", features);
     let empty = flash_bytes(&probe("empty", "")?)?;
     let full = flash_bytes(&probe("vm", "all")?)? - empty;
+    let tuned = flash_bytes(&probe("vm", "mugo-vm/tuned")?)? - empty;
     let bare_image = probe("vm", "")?;
     let (bare, builtins) = (
         flash_bytes(&bare_image)? - empty,
@@ -27,6 +28,7 @@ pub fn size() -> Result<()> {
     println!("Flash that mugo-vm adds on the Cortex-M4F, mugo-isa included, in bytes");
     println!("  no optional features         {bare:>7}   (limit {VM_FLASH_LIMIT})");
     println!("    of which compiler builtins {builtins:>7}");
+    println!("  feature `tuned` alone        {tuned:>7}");
     println!("  all features                 {full:>7}");
     println!();
     println!(

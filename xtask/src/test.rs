@@ -26,6 +26,7 @@ pub fn run() -> Result<()> {
     announce("linting mugo-vm with no features and with all, for the PC and each target");
     deny_warnings(cargo("clippy --locked -p mugo-vm --no-default-features"))?;
     for target in TARGETS {
+        // With `defmt` added to the defaults it has all but `std`, which no board can have.
         for features in ["--no-default-features", "--features defmt"] {
             deny_warnings(cargo(&format!(
                 "clippy --locked -p mugo-vm --target {target} {features}"
