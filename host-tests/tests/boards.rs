@@ -1,7 +1,7 @@
 //! Every emulated board gives the model's bits. These need QEMU and the firmware:
 //! `cargo xtask with -- cargo test -p mugo-host-tests`.
 
-use mugo_host::board::{BOARDS, Connection, Error, Options, Reason};
+use mugo_host::board::{self, BOARDS, Connection, Error, Options, Reason};
 use mugo_host_tests::generate::Cases;
 use mugo_host_tests::{Case, OutOfFuel, Outcome, compare, forms, host, known, model, seeded};
 
@@ -10,18 +10,19 @@ const SPARE_STACK_BYTES: u32 = 256;
 
 /// A running board.
 struct Board {
-    name: &'static str,
+    kind: &'static board::Board,
     connection: Connection,
 }
 
 impl Board {
+    fn start(kind: &'static board::Board) -> Self {
+        let connection = Connection::emulate(kind, &Options::default());
+        let connection = connection.unwrap_or_else(|error| panic!("{}: {error}", kind.name));
+        Self { kind, connection }
+    }
+
     fn all() -> Vec<Self> {
-        let start = |board: &mugo_host::board::Board| Self {
-            name: board.name,
-            connection: Connection::emulate(board, &Options::default())
-                .unwrap_or_else(|error| panic!("{}: {error}", board.name)),
-        };
-        BOARDS.iter().map(start).collect()
+        BOARDS.iter().map(Self::start).collect()
     }
 
     fn run(&mut self, case: &Case) -> Result<Outcome, Error> {
@@ -31,7 +32,12 @@ impl Board {
                 reason: Reason::FAULT,
                 text,
             }) if text.contains("fuel") => Ok(Err(OutOfFuel)),
-            Err(error) => Err(error),
+            Err(error @ Error::Refused { .. }) => Err(error),
+            Err(error) => {
+                // Or else every smaller case would fail too, and the failure would shrink to nothing.
+                *self = Self::start(self.kind);
+                Err(error)
+            }
         }
     }
 
@@ -40,7 +46,7 @@ impl Board {
         assert!(
             stack.peak_bytes + SPARE_STACK_BYTES <= stack.size_bytes,
             "{}: {stack:?}",
-            self.name
+            self.kind.name
         );
     }
 }
@@ -50,7 +56,7 @@ fn agree_with_model(boards: &mut [Board], case: &Case) -> Result<Vec<&'static st
     let (expected, results) = std::thread::scope(|scope| {
         let runs: Vec<_> = boards
             .iter_mut()
-            .map(|board| scope.spawn(|| (board.name, board.run(case))))
+            .map(|board| scope.spawn(|| (board.kind.name, board.run(case))))
             .collect();
         let expected = model::run(case);
         (
@@ -88,7 +94,7 @@ fn random_programs(cases: u32, size: Cases) -> Vec<(&'static str, u32)> {
     let count = |name| refusals.iter().filter(|&&refused| refused == name).count() as u32;
     boards
         .iter()
-        .map(|board| (board.name, count(board.name)))
+        .map(|board| (board.kind.name, count(board.kind.name)))
         .collect()
 }
 
@@ -143,7 +149,7 @@ fn each_known_listing_gives_its_bits() {
     let listings = known::listings();
     for mut board in Board::all() {
         for known in &listings {
-            known.assert_gave(board.name, board.run(&known.case).unwrap());
+            known.assert_gave(board.kind.name, board.run(&known.case).unwrap());
         }
     }
 }

@@ -54,6 +54,10 @@ impl Generator {
             predicated: self.pick(&[0, 0, 30]),
         };
         match self.rng.u8(..self.sized(20, 60)) {
+            _ if self.habits.branches => Style {
+                ops: self.rng.usize(1..=3),
+                ..plain
+            },
             // As much as the loader can be asked to hold.
             0 => Style {
                 ops: limits::CLAUSE_OPS,

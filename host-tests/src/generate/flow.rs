@@ -1,6 +1,6 @@
 //! Routines, and the control flow in them.
 
-use super::{COUNTERS, Generator, INTEGERS, register};
+use super::{COUNTERS, Generator, INTEGERS, TEMPORARIES, register};
 use crate::write::{self, lit, reg};
 use mugo_isa::build::Instruction;
 use mugo_isa::{AluOp, Component, Control, Dest, Kind, Op, Slot, Source};
@@ -40,6 +40,11 @@ impl Generator {
             1 => self.rng.u32(1..=self.sized(30, 10)),
             _ => self.rng.u32(..=self.sized(6, 3)),
         };
+        let budget = if self.habits.branches {
+            2 * budget
+        } else {
+            budget
+        };
         self.place = Place {
             routine,
             functions,
@@ -49,6 +54,10 @@ impl Generator {
         if self.place.in_main() {
             self.load_inputs();
         }
+        self.temporary = None;
+        if !self.place.in_main() {
+            self.perhaps_change_temporary();
+        }
         while self.place.budget > 0 {
             self.statement();
         }
@@ -57,10 +66,19 @@ impl Generator {
         }
     }
 
+    fn perhaps_change_temporary(&mut self) {
+        if self.chance(if self.place.depth == 1 { 70 } else { 25 }) {
+            self.temporary = Some(register(self.pick(&TEMPORARIES)));
+        }
+    }
+
     fn block(&mut self) {
+        let outside = self.temporary;
+        self.perhaps_change_temporary();
         for _ in 0..self.pick(&[0, 1, 1, 2, 2, 3, 4]).min(self.place.budget + 1) {
             self.statement();
         }
+        self.temporary = outside;
     }
 
     fn statement(&mut self) {
@@ -68,7 +86,12 @@ impl Generator {
         let place = self.place;
         let may_nest = place.depth < MAX_DEPTH && place.budget > 0;
         let first_callee = place.routine.saturating_sub(1);
-        match self.rng.u8(..100) {
+        let choices = if self.habits.branches && self.chance(50) {
+            44
+        } else {
+            100
+        };
+        match self.rng.u8(..choices) {
             ..13 if may_nest => self.conditional(),
             13..23 if may_nest && place.loops < MAX_LOOPS => self.counted_loop(),
             23..36 if place.depth > 0 || self.chance(10) => self.exit(),

@@ -38,6 +38,7 @@ impl Generator {
             habits: Habits::default(),
             work: Vec::new(),
             work_in_a_row: 0,
+            temporary: None,
             scalars: Vec::new(),
             slots: Slots::default(),
             place: Default::default(),
@@ -75,6 +76,7 @@ impl Generator {
             derivatives: pixel && self.chance(45),
             shared_writes: !pixel || rigid && self.chance(60),
             scalars_anywhere: !pixel || rigid && self.chance(60),
+            branches: self.chance(35),
             kills: if pixel { self.pick(&[0, 0, 1, 2]) } else { 0 },
         };
     }

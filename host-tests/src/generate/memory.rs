@@ -13,7 +13,7 @@ impl Generator {
         let count = if full {
             limits::CLAUSE_OPS
         } else {
-            self.rng.usize(1..=5)
+            self.rng.usize(1..=if self.habits.branches { 2 } else { 5 })
         };
         let accesses: Vec<Access> = (0..count).map(|_| self.access()).collect();
         let mut written: Vec<_> = accesses

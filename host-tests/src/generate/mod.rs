@@ -48,6 +48,9 @@ impl Strategy for Cases {
     }
 }
 
+/// A VM may write all lanes of a register that no waiting lane will read. These are often such.
+const TEMPORARIES: [u8; 4] = [8, 9, 10, 11];
+
 // Random code never writes these.
 /// Holds memory on its way to the signature.
 const WINDOW: Register = register(15);
@@ -63,7 +66,7 @@ const SIGNATURE: Register = register(20);
 /// Each routine counts its loops' passes in a register from here up.
 const COUNTERS: u8 = 21;
 
-/// What a program lets itself do. Each of these changes how the VM may group threads, so each is
+/// What a program lets itself do. Most of these change how the VM may group threads, so each is
 /// left out of many programs.
 #[derive(Default)]
 struct Habits {
@@ -76,6 +79,8 @@ struct Habits {
     scalars_anywhere: bool,
     /// How many more `KILL`s it may have. Many would leave no pixel.
     kills: u32,
+    /// It is mostly control flow, round short clauses.
+    branches: bool,
 }
 
 struct Generator {
@@ -87,6 +92,8 @@ struct Generator {
     work: Vec<Register>,
     /// How many of `work` are in a row.
     work_in_a_row: u8,
+    /// Stands in for half of the work registers in some part of the code, and is never written out.
+    temporary: Option<Register>,
     scalars: Vec<u8>,
     slots: frame::Slots,
     place: flow::Place,
@@ -115,7 +122,10 @@ impl Generator {
     }
 
     fn work_register(&mut self) -> Register {
-        self.work[self.rng.usize(..self.work.len())]
+        match self.temporary {
+            Some(temporary) if self.rng.bool() => temporary,
+            _ => self.work[self.rng.usize(..self.work.len())],
+        }
     }
 
     fn scalar_register(&mut self) -> u8 {
