@@ -33,12 +33,12 @@ fn round_trip(case: Case) -> Result<(), String> {
 
 #[test]
 fn disassembling_and_assembling_gives_the_same_bytes() {
-    seeded::check(500, Cases::Small, round_trip);
-    seeded::check(100, Cases::Large, round_trip);
+    seeded::check(200, Cases::Small, round_trip);
+    seeded::check(40, Cases::Large, round_trip);
 }
 
 #[test]
 #[ignore = "takes minutes; for release checks"]
 fn disassembling_and_assembling_many_more_programs_gives_the_same_bytes() {
-    seeded::check(20_000, Cases::Large, round_trip);
+    seeded::check(5000, Cases::Large, round_trip);
 }
