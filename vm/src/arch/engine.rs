@@ -58,32 +58,75 @@ extern "C" fn one_lane(a: u32, code: u32) -> u32 {
 }
 
 #[inline(always)] // The caller then saves the FPU's registers once, and not for each span.
-pub(crate) fn run_tuned(machine: &mut Machine<'_>) {
+pub(crate) fn run_tuned(machine: &mut Machine<'_>, step: Step<'_>) -> bool {
+    if machine.job.engine.0.is_some() || step.is_tuned() && machine.values.lanes > STRIP {
+        run_strips(machine);
+    } else if step.is_tuned() {
+        let wave = &machine.job.wave;
+        let (active, failed) = (wave.active as u16, wave.failed as u16);
+        let (still_active, failed) = run_strip(machine, 0, false, active, failed);
+        let wave = &mut machine.job.wave;
+        (wave.active, wave.failed) = (still_active.into(), failed.into());
+        wave.waiting |= u64::from(active ^ still_active);
+        if machine.budget <= 0 {
+            machine.job.engine.0 = Some(Span { start: wave.pc, strip: 0 });
+        }
+    } else {
+        return false;
+    }
+    true
+}
+
+/// The general case: a wave of several strips, or a span that the last slice ended in.
+#[inline(never)]
+fn run_strips(machine: &mut Machine<'_>) {
+    let mut resumed = machine.job.engine.0.take();
+    let mut span = resumed.unwrap_or(Span { start: machine.job.wave.pc, strip: 0 });
+    loop {
+        let (wave, shift) = (&machine.job.wave, span.strip % 64);
+        let before = ((wave.active >> shift) as u16, (wave.failed >> shift) as u16);
+        let after = run_strip(machine, span.strip, resumed.take().is_some(), before.0, before.1);
+        let wave = &mut machine.job.wave;
+        wave.failed ^= u64::from(before.1 ^ after.1) << shift;
+        // Lanes break only in a wave that is one strip.
+        wave.active ^= u64::from(before.0 ^ after.0);
+        wave.waiting |= u64::from(before.0 ^ after.0);
+        if machine.budget <= 0 {
+            machine.job.engine.0 = Some(span);
+            return;
+        }
+        span.strip += STRIP;
+        if span.strip >= machine.values.lanes {
+            return;
+        }
+        wave.pc = span.start;
+    }
+}
+
+/// Runs the engine on the 16 lanes from `first` up. Takes their masks of active and failed lanes,
+/// and gives them back as the engine left them.
+#[inline(always)]
+fn run_strip(machine: &mut Machine<'_>, first: usize, resumes: bool, active: u16, failed: u16) -> (u16, u16) {
     let Machine { job, plan, values, budget, .. } = machine;
     let (wave, steps, lanes) = (&mut job.wave, plan.steps(), values.lanes);
-    let mut resumed = job.engine.0.take();
-    if resumed.is_none() && !Step::at(steps, wave.pc).is_some_and(Step::is_tuned) {
-        return;
-    }
-    let mut span = resumed.unwrap_or(Span { start: wave.pc, strip: 0 });
     let whole_frame = values.rows.len() == plan.get(Field::Rows) as usize * lanes
         && values.uniforms.len() == plan.get(Field::Uniforms) as usize;
-    while whole_frame && span.strip + STRIP <= lanes && plan.starts_step(wave.pc) {
-        let strip = |mask: u64| u32::from((mask >> (span.strip % 64)) as u16);
-        let (idle, failed) = (strip(!wave.active), strip(wave.failed));
-        let mut registers = Registers {
-            step: steps.as_ptr().wrapping_add(wave.pc as usize),
-            rows: values.rows.as_ptr().wrapping_add(span.strip),
-            row_bytes: 4 * lanes,
-            failed,
-            uniforms: values.uniforms.as_ptr(),
-            resumes: resumed.take().is_some().into(),
-            budget: *budget,
-            idle,
-            fuel: wave.fuel,
-            steps: steps.as_ptr(),
-            one_lane,
-        };
+    if !(whole_frame && first + STRIP <= lanes && plan.starts_step(wave.pc)) {
+        return (active, failed);
+    }
+    let mut registers = Registers {
+        step: steps.as_ptr().wrapping_add(wave.pc as usize),
+        rows: values.rows.as_ptr().wrapping_add(first),
+        row_bytes: 4 * lanes,
+        failed: failed.into(),
+        uniforms: values.uniforms.as_ptr(),
+        resumes: resumes.into(),
+        budget: *budget,
+        idle: (!active).into(),
+        fuel: wave.fuel,
+        steps: steps.as_ptr(),
+        one_lane,
+    };
         // SAFETY: the engine starts at the start of a step, and stops at the first that is not
         // tuned, which the plan's last is. `Plan::open` has checked that the others name only rows
         // and uniforms of a whole frame, and jump only to starts of steps. The strip lies inside
@@ -99,21 +142,7 @@ pub(crate) fn run_tuned(machine: &mut Machine<'_>) {
                 out("d12") _, out("d13") _, out("d14") _, out("d15") _,
             );
         }
-        wave.pc = ((registers.step.addr() - steps.as_ptr().addr()) / 4) as u32;
-        wave.failed ^= u64::from(registers.failed ^ failed) << (span.strip % 64);
-        // Lanes break, and fuel is taken, only in a wave that is one strip.
-        wave.active ^= u64::from(registers.idle ^ idle);
-        wave.waiting |= u64::from(registers.idle ^ idle);
-        (wave.fuel, *budget) = (registers.fuel, registers.budget);
-
-        if *budget <= 0 {
-            job.engine.0 = Some(span);
-            return;
-        }
-        span.strip += STRIP;
-        if span.strip < lanes {
-            wave.pc = span.start;
-        }
-    }
+    wave.pc = ((registers.step.addr() - steps.as_ptr().addr()) / 4) as u32;
+    (wave.fuel, *budget) = (registers.fuel, registers.budget);
+    (!registers.idle as u16, registers.failed as u16)
 }
-

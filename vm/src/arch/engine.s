@@ -16,6 +16,7 @@
 
 @ Offsets in `Registers`, whose address is on top of the stack.
 .equ FUEL, 32
+.equ STEPS, 36
 .equ ONE_LANE, 40
 
 .equ ONE_STRIP, 64      @ Bytes in a row of 16 lanes.
@@ -55,7 +56,7 @@
 
 .macro dispatch
     ldm r4!, {r0, r1}
-    ubfx r2, r1, #26, #4
+    lsrs r2, r1, #27
     ldr pc, [r9, r2, lsl #2]
 .endm
 
@@ -66,10 +67,14 @@
 .endm
 
 @ The hottest kernels have this ending of their own. The others jump to `.Lresult`.
+@ Row 0 is the accumulator, and the bit below the row's number says that the store is masked.
 .macro result
-    lsrs r2, r0, #19
-    bne .Lstore
-    next
+    lsrs r2, r0, #21
+    beq 9f
+    mla r3, r2, r6, r5
+    bcs .Lmasked
+    vstm r3, {s16-s31}
+9:  next
 .endm
 
 @ ---- Entry and exits
@@ -111,6 +116,18 @@ mugo_vm_engine:
 .Lchain_\name:
 .endm
 
+.macro fetch_row name
+    fetch \name
+    ubfx r2, r1, #13, #11
+    mla r2, r2, r6, r5
+    vldm r2, {s0-s15}
+.endm
+
+.macro fetch_literal name
+    fetch \name
+    vldm r4!, {s0}
+.endm
+
 .macro kernel
     uxtb r2, r0
     ldr pc, [r9, r2, lsl #2]
@@ -119,10 +136,7 @@ mugo_vm_engine:
     fetch none
     kernel
 
-    fetch row
-    ubfx r2, r1, #13, #11
-    mla r2, r2, r6, r5
-    vldm r2, {s0-s15}
+    fetch_row row
     kernel
 
     fetch uniform
@@ -131,8 +145,7 @@ mugo_vm_engine:
     vldr s0, [r2]
     kernel
 
-    fetch literal
-    vldm r4!, {s0}
+    fetch_literal literal
     kernel
 
 @ ---- Stores
@@ -148,7 +161,7 @@ mugo_vm_engine:
 
 .Lmasked:
     cmp r11, #0
-    beq .Lwhole
+    beq .Lunmasked
     store_active s30, s31, 14, 17, r11
     store_active s28, s29, 12
     store_active s26, s27, 10
@@ -159,17 +172,7 @@ mugo_vm_engine:
     store_active s16, s17, 0
     next
 
-.Lrow_Pass:
-.Lone_Pass:
-.Lresult:
-    lsrs r2, r0, #19
-    beq .Lnext
-.Lstore:
-    ubfx r3, r2, #0, #11
-    mla r3, r3, r6, r5
-    lsrs r2, #11
-    bne .Lmasked
-.Lwhole:
+.Lunmasked:
     vstm r3, {s16-s31}
 .Lnext:
     next
@@ -220,10 +223,13 @@ mugo_vm_engine:
     vmov.f32 \a, s0
 .endm
 
+@ The hottest kernels have fetches of their own in front.
 .macro arithmetic name, op, side
+    fetch_row row_\name
 .Lrow_\name:
     lanes \side\()_row, \op
     result
+    fetch_literal literal_\name
 .Lone_\name:
     lanes \side\()_one, \op
     result
@@ -234,13 +240,16 @@ mugo_vm_engine:
     arithmetic SubFrom, vsub.f32, from
     arithmetic Mul, vmul.f32, with
 
+    fetch Square
     unary Square
     lanes with_itself, vmul.f32
     result
 
     unary Broadcast
     lanes take_one
-    b .Lresult
+    unary Pass
+.Lresult:
+    result
 
     unary Negate
     lanes alone, vneg.f32
@@ -339,28 +348,42 @@ mugo_vm_engine:
     b .Lresult
 
 @ ---- Sine and cosine, as docs/numerics.md defines them
+@
+@ They need every register. r3 gathers a significand, r4 and r5 are 2^64 / 2 pi, r6 to r10 are the
+@ coefficients, and r11 is the phase to start from, for a negative angle if this is a sine.
 
-.macro sine name, is_cosine
-    unary \name
-    bl .Lsine_start
-1:  ldr r0, [lr, #-4]!
+.macro start_sines start
+    mov r1, #\start
+    bl .Lstart_sines
+.endm
+
+.Lstart_sines:
+    push {r0, r3-r11}
+    mov r11, r1
+    adr r1, .Lsine_constants
+    ldm r1, {r3-r10}
+    bx lr
+
+.p2align 2
+.Lsine_constants:
+    .word 0x08000000            @ A significand's implicit bit, 4 places up.
+    .word 0x28be60db
+    .word 0x93910549            @ One less, as the first multiply adds r1 to its own product.
+    .word 20819960, -160589396, 684529129, -1387196506, 843314852
+
+@ Goes to `rare` unless the exponent of r0 is from `lowest` to 149, and puts the difference in r1.
+.macro take_angle lowest, rare
     ubfx r1, r0, #23, #8
-    subs r1, #122
-    cmp r1, #28
-    bhs 3f
-    @ The magnitude as a fixed-point number in r1:r2, times 1 / 2 pi, is the phase in r0.
+    subs r1, #\lowest
+    cmp r1, #150 - \lowest
+    bhs \rare
     bfi r3, r0, #4, #23
-    lsl r2, r3, r1
-    rsb r1, r1, #32
-    lsr r1, r3, r1
-.if \is_cosine
-    mov r0, #0x40000000
-.else
-    and r0, r0, #0x80000000
-.endif
-    mla r0, r1, r4, r0
-    umlal r1, r0, r1, r5
-    umlal r1, r0, r2, r4
+    orr r0, r0, #1 << 30
+    and r0, r0, r11
+.endm
+
+@ The sine of the phase in r0.
+.macro polynomial result
     lsls r1, r0, #1
     eors r0, r1
     smmul r2, r1, r1
@@ -371,48 +394,77 @@ mugo_vm_engine:
     smmul r1, r1, r12
     eor r1, r1, r0, asr #31
     sub r1, r1, r0, asr #31
-    vmov s0, r1
-    vcvt.f32.s32 s0, s0, #28
-    vstr s0, [lr]
-2:  cmp lr, sp
-    bne 1b
-    b .Lsine_end
-    @ Below 2^-5, from 2^23 up, or NaN.
-3:  ldrb r1, [sp, #64 + 1]
-    push {r3, lr}
-    blx r11
-    pop {r3, lr}
-    str r0, [lr]
-    b 2b
+    vmov \result, r1
+    vcvt.f32.s32 \result, \result, #28
 .endm
 
-@ The loop needs every register, so the lanes go to the stack. lr is their end.
-.Lsine_start:
-    mov r2, lr
-    ldr r1, [sp]
-    push {r0, r3-r11}
-    mov lr, sp
-    vpush {s16-s31}
-    ldr r11, [r1, #ONE_LANE]
-    adr r1, .Lsine_constants
-    ldm r1, {r3-r10}
-    bx r2
+@ The magnitude as a fixed-point number in r1:r2, times 1 / 2 pi, is the phase.
+.macro sine a, b, lane, none:vararg
+    vmov r0, \a
+    take_angle 122, .Lrare_\lane
+    lsl r2, r3, r1
+    rsb r1, r1, #32
+    lsr r1, r3, r1
+    mla r0, r1, r4, r0
+    umlal r1, r0, r1, r5
+    umlal r1, r0, r2, r4
+    polynomial \a
+.Lafter_\lane:
+.endm
 
-.p2align 2
-.Lsine_constants:
-    .word 0x08000000            @ A significand's implicit bit, 4 places up.
-    .word 0x28be60db            @ 2^64 / 2 pi. The low word is one less, as the first
-    .word 0x93910549            @ multiply adds r1 to its own product.
-    .word 20819960, -160589396, 684529129, -1387196506, 843314852
+.macro rare_sine a, b, lane, none:vararg
+.Lrare_\lane:
+    mov r1, sp
+    bl .Lone_sine
+    vmov \a, r0
+    b .Lafter_\lane
+.endm
 
-    sine Sin, 0
-    sine Cos, 1
-
-.Lsine_end:
-    vpop {s16-s31}
+    unary Cos
+    start_sines 1<<30
+    b 1f
+    unary Sin
+    start_sines 1<<31
+1:  lanes sine
+.Lend_sines:
     pop {r0, r3-r11}
-    sub r10, #16 * 32
+    sub r10, #16 * 26
     b .Lresult
+
+    lanes rare_sine
+
+@ Leaves the angle in r0 to the portable code. r1 is where the registers were pushed.
+.Lone_sine:
+    push {r3, lr}
+    ldr r2, [r1, #10 * 4]
+    ldr r2, [r2, #ONE_LANE]
+    ldrb r1, [r1, #1]
+    blx r2
+    pop {r3, pc}
+
+@ Turns are less common, so their lanes go round a loop, on the stack.
+    unary CosTurns
+    start_sines 1<<30
+    b 1f
+    unary SinTurns
+    start_sines 1<<31
+1:  mov r4, sp
+    vpush {s16-s31}
+2:  ldr r0, [r4, #-4]!
+    take_angle 120, 4f
+    lsrs r2, r3, #2
+    lsls r2, r1
+    add r0, r2
+    polynomial s0
+    vstr s0, [r4]
+3:  cmp r4, sp
+    bne 2b
+    vpop {s16-s31}
+    b .Lend_sines
+4:  add r1, sp, #64
+    bl .Lone_sine
+    str r0, [r4]
+    b 3b
 
 @ ---- Minimum and maximum
 
@@ -548,10 +600,57 @@ mugo_vm_engine:
     note_if eq, \lane
 .endm
 
-    comparison TestGt, .Lfail_if, LESS|EQUAL|UNORDERED
-    comparison TestGe, .Lfail_if, LESS|UNORDERED
-    comparison TestLt, .Lfail_unless, LESS
-    comparison TestLe, .Lfail_unless, LESS|EQUAL
+@ A strict test fails just where the comparison sets the carry, which takes one instruction to note.
+.macro note_carry a, b, lane, swapped
+.if \swapped
+    vcmp.f32 s0, \a
+.else
+    vcmp.f32 \a, s0
+.endif
+    vmrs APSR_nzcv, fpscr
+    adcs r1, r1
+.endm
+
+@ Makes a test against one finite value strict, by moving that to its neighbour.
+.macro to_neighbour name, zero, move
+.Lone_\name:
+    vmov r3, s0
+    lsls r2, r3, #1
+    it eq
+    moveq r3, #\zero
+    cmp r2, #0xff000000
+    bhs .Lspread_\name
+    asrs r2, r3, #31
+    orr r2, r2, #1
+    \move r3, r2
+    vmov s0, r3
+.endm
+
+.macro row_test name, body, outcomes
+.Lspread_\name:
+    bl .Lspread
+.Lrow_\name:
+    mov r3, #\outcomes
+    b \body
+.endm
+
+    to_neighbour TestGe, 1<<31, subs
+.Lone_TestGt:
+    lanes note_carry, 1
+    b 1f
+
+    to_neighbour TestLe, 0, adds
+.Lone_TestLt:
+    lanes note_carry, 0
+1:  rbit r1, r1
+    bic r1, r1, r11, lsl #16
+    orr r7, r7, r1, lsr #16
+    next
+
+    row_test TestGt, .Lfail_if, LESS|EQUAL|UNORDERED
+    row_test TestGe, .Lfail_if, LESS|UNORDERED
+    row_test TestLt, .Lfail_unless, LESS
+    row_test TestLe, .Lfail_unless, LESS|EQUAL
 
     spread TestEqInt
     mov r12, #-1
@@ -591,9 +690,15 @@ mugo_vm_engine:
     vmov r3, s0
 .endm
 
+    
+
+    whole_wave ScalarMove
+    vmov r2, s0
+    b 1f
+
     scalar ScalarAdd
     add r2, r3
-    ubfx r1, r0, #19, #11
+1:  lsrs r1, r0, #21
     str r2, [r8, r1, lsl #2]
     next
 
@@ -618,27 +723,33 @@ mugo_vm_engine:
 
     whole_wave BreakUnless
     orr r1, r11, r7
-    mvns r2, r1, lsl #16
-    lsrs r2, #16
-    beq .Ldecline               @ No lane would be left.
     and r7, r7, r11
     mov r11, r1
+    adds r1, #1
+    lsls r1, #16
+    beq .Lskip                  @ No lane is left.
     next
 
     whole_wave Repeat
-    mvns r2, r11, lsl #16
-    lsrs r2, #16
-    beq .Ldecline               @ No lane is left.
+    add r1, r11, #1
+    lsls r1, #16
+    beq .Lnext                  @ No lane is left.
     ldr r1, [sp]
-    ldrd r2, r3, [r1, #FUEL]    @ And the first step.
+    ldr r2, [r1, #FUEL]
     subs r2, #1
     bls .Ldecline               @ Out of fuel.
     str r2, [r1, #FUEL]
+.Ljump:
+    ldr r3, [r1, #STEPS]
     vmov r2, s0
     add r4, r3, r2, lsl #2
     next
 
-@ ---- The table: the fetches by their codes, and then the two entries of each kernel.
+.Lskip:
+    ldr r1, [sp]
+    b .Ljump
+
+@ ---- The table: the entries of the fetches, and then the two entries of each kernel.
 
 .macro entries name
     .word .Lrow_\name + 1, .Lone_\name + 1
@@ -647,6 +758,9 @@ mugo_vm_engine:
 .p2align 2
 .Ltable:
     .word .Lnot_tuned + 1
-.irp second, none, row, uniform, literal
+.irp second, none, row, uniform, literal, row_Add, literal_Add, row_Sub, literal_Sub
+    .word .Lchain_\second + 1, .Lload_\second + 1
+.endr
+.irp second, row_SubFrom, literal_SubFrom, row_Mul, literal_Mul, Square
     .word .Lchain_\second + 1, .Lload_\second + 1
 .endr

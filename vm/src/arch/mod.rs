@@ -3,6 +3,7 @@
 //! Each target's module provides
 //!
 //! - `run_tuned`, which runs steps for as long as it has a faster way than the portable rows,
+//!   and returns false if it knows at once that it has none,
 //! - `Resume`, what it must remember from one slice to the next,
 //! - `with_exact_floats`, which sets the float unit's mode for a call and then restores it.
 

@@ -2,13 +2,16 @@
 
 #![allow(dead_code, unused_imports)] // A target takes only what it lacks.
 
+use crate::plan::Step;
 use crate::run::machine::Machine;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Resume {}
 
 #[inline(always)]
-pub(crate) fn run_tuned(_: &mut Machine<'_>) {}
+pub(crate) fn run_tuned(_: &mut Machine<'_>, _: Step<'_>) -> bool {
+    false
+}
 
 /// Software floats have no modes, and Rust takes a float unit to be in its default one.
 pub(crate) fn with_exact_floats<T>(run: impl FnOnce() -> T) -> T {

@@ -6,7 +6,7 @@ use core::arch::asm;
 use mugo_isa::Kind;
 
 #[inline(always)]
-pub(crate) fn run_tuned(machine: &mut Machine<'_>) {
+pub(crate) fn run_tuned(machine: &mut Machine<'_>, _: Step<'_>) -> bool {
     let has_avx2 = cfg_select! {
         feature = "std" => std::is_x86_feature_detected!("avx2") && std::is_x86_feature_detected!("fma"),
         _ => cfg!(all(target_feature = "avx2", target_feature = "fma")),
@@ -14,7 +14,8 @@ pub(crate) fn run_tuned(machine: &mut Machine<'_>) {
     if has_avx2 {
         // SAFETY: the processor has both features.
         unsafe { run_avx2(machine) }
-    }
+ }
+has_avx2
 }
 
 #[target_feature(enable = "avx2,fma")]

@@ -221,8 +221,8 @@ impl Loader<'_, '_> {
         let (Action::Op(op), &[mut a, ref rest @ ..]) = (node.action, node.inputs()) else {
             return None;
         };
-        if op == Op::Mov && !node.is_uniform() {
-            return Some(self.tune_copy(a, a == in_accumulator));
+        if op == Op::Mov {
+            return Some(self.tune_copy(a, node.is_uniform(), a == in_accumulator));
         }
         let mut b = rest.first().copied().unwrap_or(Value::NONE);
         let mut swapped = b == in_accumulator && a != in_accumulator && b != Value::NONE;
@@ -258,22 +258,22 @@ impl Loader<'_, '_> {
         None
     }
 
-    fn tune_copy(&self, from: Value, in_accumulator: bool) -> Tuning {
+    fn tune_copy(&self, from: Value, to_uniform: bool, in_accumulator: bool) -> Tuning {
         let (kernel, load, second) = match self.graph[from].as_second() {
             Second::Row => (Kernel::Pass, !in_accumulator, Second::None),
+            second if to_uniform => (Kernel::ScalarMove, false, second),
             second => (Kernel::Broadcast, false, second),
         };
         Tuning {
             kernel,
             fetch: Fetch { load, second },
-            swapped: kernel == Kernel::Broadcast,
+            swapped: kernel != Kernel::Pass,
         }
     }
 
     /// Writes a copy, outside the graph.
     pub(super) fn copy(&mut self, from: Value, to: Output) {
-        let tuning =
-            (CHAINS && !matches!(to, Output::Uniform(_))).then(|| self.tune_copy(from, false));
+        let tuning = CHAINS.then(|| self.tune_copy(from, matches!(to, Output::Uniform(_)), false));
         self.step(Action::Op(Op::Mov), to, &[from], tuning);
     }
 

@@ -4,6 +4,7 @@
 //! has, and starts again from the bundle that did not fit.
 
 use crate::plan::{Action, Input, Row, Second, Uniform};
+use crate::rows::lane;
 use core::ops::{Index, IndexMut};
 use mugo_isa::{Channel, Op};
 
@@ -247,9 +248,18 @@ impl<'a> Graph<'a> {
         value
     }
 
-    /// A function of each lane's own inputs.
+    /// A function of each lane's own inputs. If they are all literals, so is it.
+    #[inline(never)]
     pub fn op(&mut self, op: Op, inputs: &[Value]) -> Value {
-        self.node(Action::Op(op), inputs, None)
+        let mut literals = [0; 3];
+        for (bits, &input) in literals.iter_mut().zip(inputs) {
+            let Some(literal) = self[input].literal() else {
+                return self.node(Action::Op(op), inputs, None);
+            };
+            *bits = literal;
+        }
+        let [a, b, c] = literals;
+        self.literal(lane::function(op)(a, b, c))
     }
 
     #[inline(never)]

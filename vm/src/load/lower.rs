@@ -185,13 +185,13 @@ impl Loader<'_, '_> {
                         self.write(Dest::Register(Channel::PREDICATE), op.when, holds);
                 }
                 if op.update_test {
-                    effects.on_lanes = self.on_lanes(Role::Test, op.when, compare, inputs);
+                    effects.on_lanes = self.on_lanes(Role::Test, op.when, compare, [a, b]);
                 }
                 let one = self.with_literal(Op::And, holds, ONE);
                 self.with_literal(Op::Xor, one, ONE)
             }
             (_, Kind::Kill(compare)) => {
-                effects.on_lanes = self.on_lanes(Role::Discard, op.when, compare, inputs);
+                effects.on_lanes = self.on_lanes(Role::Discard, op.when, compare, [a, b]);
                 let holds = self.graph.op(compare, inputs);
                 self.with_literal(Op::And, holds, ONE)
             }
@@ -261,13 +261,22 @@ impl Loader<'_, '_> {
     }
 
     /// A node that fails the lanes where a comparison is false, or discards those where it is true.
-    fn on_lanes(&mut self, role: Role, when: When, compare: Op, inputs: &[Value]) -> Value {
-        let mut node = self.graph.op(compare, inputs);
+    fn on_lanes(
+        &mut self,
+        role: Role,
+        when: When,
+        mut compare: Op,
+        mut inputs: [Value; 2],
+    ) -> Value {
         if when != When::Always {
+            let holds = self.graph.op(compare, &inputs);
             let harmless = self.graph.literal((role == Role::Test).into());
-            let gated = self.gate(when, node, harmless);
-            node = self.with_literal(Op::NeInt, gated, 0);
+            (compare, inputs) = (
+                Op::NeInt,
+                [self.gate(when, holds, harmless), self.graph.literal(0)],
+            );
         }
+        let node = self.graph.node(Action::Op(compare), &inputs, None);
         self.graph[node].role = role;
         node
     }
@@ -350,13 +359,7 @@ impl Loader<'_, '_> {
                 self.graph[id].claimed = true;
                 id
             }
-            Source::Literal(bits) => {
-                let bits = if operand.abs { bits & !SIGN } else { bits };
-                return self
-                    .graph
-                    .literal(if operand.neg { bits ^ SIGN } else { bits })
-                    .into();
-            }
+            Source::Literal(bits) => self.graph.literal(bits),
             _ => self.graph.literal(0),
         };
         if operand.abs {

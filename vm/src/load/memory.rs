@@ -9,6 +9,7 @@ use mugo_isa::{Access, Axis, Component, Id, Op, Register, Select, Source, Space,
 // Where a step has its inputs.
 const ADDRESS: usize = 1;
 const DATA: usize = 3;
+const PACKED: usize = 7;
 
 impl Loader<'_, '_> {
     #[inline(never)]
@@ -20,9 +21,9 @@ impl Loader<'_, '_> {
             access.op
         };
         let mut inputs = self.operands(op, access);
-        let [_, _, _, data @ ..] = inputs;
+        let [_, _, _, data @ .., _] = inputs;
 
-        let mut count = if op.data() > 0 { DATA + 4 } else { DATA + 1 };
+        let mut count = if op.data() > 0 { PACKED + 1 } else { DATA + 1 };
         if op.is_addressed() {
             inputs[2] = self.graph.literal(access.stride.into());
             inputs[3] = self.graph.literal(access.offset);
@@ -106,9 +107,9 @@ impl Loader<'_, '_> {
 
     /// Computes the address and the data, which may have modifiers or be ids.
     #[inline(never)]
-    fn operands(&mut self, op: Op, access: &Access) -> [Value; DATA + 4] {
-        let mut values = [Value::NONE; DATA + 4];
-        for (n, value) in values.iter_mut().enumerate().skip(ADDRESS) {
+    fn operands(&mut self, op: Op, access: &Access) -> [Value; PACKED + 1] {
+        let mut values = [Value::NONE; PACKED + 1];
+        for (n, value) in values[..PACKED].iter_mut().enumerate().skip(ADDRESS) {
             let given = access
                 .data
                 .get(n.wrapping_sub(DATA))
@@ -132,7 +133,7 @@ impl Loader<'_, '_> {
                         .iter()
                         .any(|&s| s != Select::Keep)
                 }
-                // A step has no room for six literals.
+                // A step has room for four long literals.
                 Source::Literal(_) => op == Op::ImageStore && n < DATA,
                 _ => false,
             };
@@ -140,6 +141,15 @@ impl Loader<'_, '_> {
                 *value = self.graph.claim(*value, false);
             }
             self.graph.keep(*value);
+        }
+        if matches!(op, Op::ImageStore | Op::Export) {
+            // The format is not known yet. It is nearly always bytes, and rows pack those fastest.
+            let mut packed = self.graph.literal(0);
+            for &component in values[DATA..PACKED].iter().rev() {
+                packed = self.graph.binary(Op::PackUnorm8, component, packed);
+            }
+            values[PACKED] = self.graph.claim(packed, false);
+            self.graph.keep(values[PACKED]);
         }
         self.emit();
         values

@@ -73,7 +73,7 @@ fn write(verified: &Verified<'_>, buffer: &mut [u32]) -> usize {
     };
     loader.tables();
     // The verifier has decoded the same bytes. Were this to fail, the plan would not open.
-    let _ = loader.code();
+    let _ = crate::arch::with_exact_floats(|| loader.code());
     loader.fields();
     loader.out.finish()
 }

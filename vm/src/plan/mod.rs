@@ -263,8 +263,8 @@ impl<'a> Plan<'a> {
         let (mut pc, mut count, mut last_is_tuned) = (0, 0, true);
         while let Some(step) = Step::at(self.steps, pc) {
             last_is_tuned = step.is_tuned();
-            let safe =
-                !last_is_tuned || tuning::is_safe(step, rows, uniforms, |pc| self.starts_step(pc));
+            let safe = !last_is_tuned
+                || tuning::is_safe(step, pc, rows, uniforms, |pc| self.starts_step(pc));
             if !safe || !self.starts_step(pc) {
                 return false;
             }

@@ -3,7 +3,7 @@
 //! | step | inputs |
 //! |---|---|
 //! | addressed | a [`Reach`], index, stride, offset, x, y |
-//! | image or export | the binding, two coordinates, then x, y, z and w, or the sampler |
+//! | image or export | the binding, two coordinates, then the sampler, or x, y, z, w and the four as bytes |
 //!
 //! A `LOAD` or `STORE` step moves one word for each lane. A step with several results writes them
 //! to its output row and the rows after it.

@@ -3,19 +3,19 @@
 //! | word | bits | |
 //! |---|---|---|
 //! | 0 | 0..8 | the entry of its [`Kernel`](super::Kernel), for a tuned engine |
-//! | | 8..16 | its [`Action`] |
+//! | | 8..16 | its [`Action`]: an [`Op`]'s code, or a [`Flow`] from the top down |
 //! | | 16..19 | its length in words, less 2 |
 //! | | 19..32 | its [`Output`] |
 //! | 1 | 0..13, 13..26 | [`Input`]s a and b |
-//! | | 26..30 | its [`Fetch`] for a tuned engine, or 0 |
-//! | | 30 | a and b have changed places |
-//! | | 31 | the action is a [`Flow`], not an [`Op`] |
+//! | | 26 | a and b have changed places |
+//! | | 27..32 | the entry of its [`Fetch`](super::Fetch) for a tuned engine, or 0 |
 //! | 2.. | | more inputs, two to a word, and then the literals |
 //!
-//! An input or an output is two bits of kind above an 11-bit index. Rows go by number and not by
+//! An input is two bits of kind above an 11-bit index, and an output has its kind below.
+//! Rows go by number and not by
 //! address, so one plan serves for any number of lanes.
 
-use super::{Fetch, Tuning};
+use super::Tuning;
 use mugo_isa::Op;
 
 /// A row of a wave's frame: one value for each lane.
@@ -161,9 +161,10 @@ const MASKED: u32 = 3;
 const ACTION_SHIFT: u32 = 8;
 const LENGTH_SHIFT: u32 = 16;
 const OUTPUT_SHIFT: u32 = 19;
-const FETCH_SHIFT: u32 = 26;
-const SWAPPED: u32 = 1 << 30;
-const IS_FLOW: u32 = 1 << 31;
+const FETCH_SHIFT: u32 = 27;
+const SWAPPED: u32 = 1 << 26;
+
+const _: () = assert!(Op::ALL.len() + Flow::ALL.len() <= 256);
 
 /// The words of a plan from the start of a step on.
 #[derive(Clone, Copy)]
@@ -195,17 +196,17 @@ impl<'a> Step<'a> {
     #[inline]
     pub fn action(self) -> Option<Action> {
         let code = (self.head[0] >> ACTION_SHIFT) as u8;
-        match self.head[1] & IS_FLOW {
-            0 => Op::from_code(code).map(Action::Op),
-            _ => Flow::ALL.get(usize::from(code)).copied().map(Action::Flow),
+        match Op::from_code(code) {
+            Some(op) => Some(Action::Op(op)),
+            None => Flow::ALL.get(usize::from(!code)).copied().map(Action::Flow),
         }
     }
 
     #[inline]
     pub fn output(self) -> Output {
         let field = self.head[0] >> OUTPUT_SHIFT;
-        let index = (field % INDICES) as u16;
-        match field / INDICES {
+        let index = (field / 4) as u16;
+        match field % 4 {
             ROW => Output::Row(Row(index)),
             UNIFORM => Output::Uniform(Uniform(index)),
             MASKED => Output::Masked(Row(index)),
@@ -248,10 +249,10 @@ impl<'a> Step<'a> {
         self.fetch() != 0
     }
 
-    /// The code of its [`Fetch`].
+    /// The entry of its fetch.
     #[inline]
     pub fn fetch(self) -> u32 {
-        self.head[1] >> FETCH_SHIFT & 15
+        self.head[1] >> FETCH_SHIFT
     }
 
     pub fn kernel_entry(self) -> u8 {
@@ -260,7 +261,12 @@ impl<'a> Step<'a> {
 
     /// The indices of a, b and the output, whatever their kinds: what a tuned engine goes by.
     pub fn indices(self) -> [u32; 3] {
-        [self.field(0), self.field(1), self.head[0] >> OUTPUT_SHIFT].map(|field| field % INDICES)
+        [
+            self.field(0),
+            self.field(1),
+            self.head[0] >> (OUTPUT_SHIFT + 2),
+        ]
+        .map(|field| field % INDICES)
     }
 
     #[inline]
@@ -309,20 +315,23 @@ impl<'a> Step<'a> {
             Output::Test | Output::Discard => FLAG,
             Output::Masked(_) => MASKED,
         };
-        let output = field(kind, output.index().into());
-        let (code, mut flags) = match action {
-            Action::Op(op) => (op as u32, 0),
-            Action::Flow(flow) => (flow as u32, IS_FLOW),
+        let output = u32::from(output.index()) * 4 + kind;
+        let code = match action {
+            Action::Op(op) => op as u32,
+            Action::Flow(flow) => 0xff - flow as u32,
         };
         if let Some(tuning) = tuning {
             put(0, tuning.kernel_entry().into());
-            flags |= Fetch::code(tuning.fetch) << FETCH_SHIFT | if swapped { SWAPPED } else { 0 };
+            put(
+                1,
+                tuning.fetch_entry() << FETCH_SHIFT | if swapped { SWAPPED } else { 0 },
+            );
         }
         put(
             0,
             code << ACTION_SHIFT | (len as u32 - 2) << LENGTH_SHIFT | output << OUTPUT_SHIFT,
         );
-        put(1, flags);
+
         len
     }
 }

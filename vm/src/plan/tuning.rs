@@ -14,16 +14,18 @@ use mugo_isa::Op;
 macro_rules! with_kernels {
     ($receiver:ident) => {
         $receiver! {
+            // The hottest, in the order of their entries among the fetches.
+            Add Sub SubFrom Mul Square
             // Of a row in the accumulator.
-            Pass Square Negate Absolute Sqrt Sin Cos Floor Fract
+            Pass Negate Absolute Sqrt Sin Cos SinTurns CosTurns Floor Fract
             FloatToInt FloatToUint IntToFloat UintToFloat
             // Of the accumulator and b. `From` and `Into` are the same with the two swapped.
-            Broadcast Add Sub SubFrom Mul Div DivInto Min MinFrom Max MaxFrom AtLeastZero
+            Broadcast Div DivInto Min MinFrom Max MaxFrom AtLeastZero
             AddInt SubInt MulInt And Or Xor Shl Shr Sar Pack
             // Tests of the accumulator against b.
             TestGt TestGe TestLt TestLe TestEqInt TestNeInt
             // Of uniform a and b.
-            ScalarAdd ScalarGt ScalarGe ScalarLt ScalarLe ScalarHi ScalarHs ScalarLo ScalarLs
+            ScalarMove ScalarAdd ScalarGt ScalarGe ScalarLt ScalarLe ScalarHi ScalarHs ScalarLo ScalarLs
             // Control flow.
             BreakUnless Repeat
         }
@@ -71,6 +73,8 @@ impl Kernel {
             (Op::Sqrt, _) => Sqrt,
             (Op::Sin, _) => Sin,
             (Op::Cos, _) => Cos,
+            (Op::SinTurns, _) => SinTurns,
+            (Op::CosTurns, _) => CosTurns,
             (Op::Floor, _) => Floor,
             (Op::Fract, _) => Fract,
             (Op::FloatToInt, _) => FloatToInt,
@@ -133,17 +137,26 @@ pub(crate) struct Fetch {
 }
 
 impl Fetch {
-    /// From 1 to 8, as 0 is for steps that are not tuned.
-    pub fn code(self) -> u32 {
-        1 + 2 * self.second as u32 + u32::from(self.load)
-    }
+    // The entries of the fetches. 0 is for steps that are not tuned.
+    /// Two for each kind of second operand: without a load, and with one.
+    const PLAIN: u32 = 1;
+    /// The hottest kernels have fetches of their own, which saves the jump from one to the other:
+    /// two for a row and two for a literal each, and then two for `Square`.
+    const FUSED: u32 = 9;
+    const SQUARE: u32 = Self::FUSED + 4 * Kernel::Square as u32;
+    const END: u32 = Self::SQUARE + 2;
 
-    fn from_code(code: u32) -> Option<Self> {
-        let code = code.checked_sub(1)?;
+    fn from_entry(entry: u32) -> Option<Self> {
         let seconds = [Second::None, Second::Row, Second::Uniform, Second::Literal];
+        let second = match entry {
+            Self::PLAIN..Self::FUSED => (entry - Self::PLAIN) / 2,
+            Self::FUSED..Self::SQUARE => ((entry - Self::FUSED) % 4) | 1,
+            Self::SQUARE..Self::END => 0,
+            _ => return None,
+        };
         Some(Self {
-            load: code % 2 == 1,
-            second: *seconds.get(code as usize / 2)?,
+            load: entry.is_multiple_of(2),
+            second: seconds[second as usize % 4],
         })
     }
 }
@@ -158,8 +171,19 @@ pub(crate) struct Tuning {
 }
 
 impl Tuning {
-    /// An engine has one table, in which the kernels' entries follow the codes of the fetches.
-    const FIRST_ENTRY: u8 = 9;
+    /// An engine has one table, in which the kernels' entries follow those of the fetches.
+    const FIRST_ENTRY: u8 = Fetch::END as u8;
+
+    pub fn fetch_entry(self) -> u32 {
+        let fused = Fetch::FUSED + 4 * self.kernel as u32;
+        let entry = match self.fetch.second {
+            _ if self.kernel == Kernel::Square => Fetch::SQUARE,
+            Second::Row if fused < Fetch::SQUARE => fused,
+            Second::Literal if fused < Fetch::SQUARE => fused + 2,
+            second => Fetch::PLAIN + 2 * second as u32,
+        };
+        entry + u32::from(self.fetch.load)
+    }
 
     /// A kernel has two entries: one for a row as b, and one for a single value.
     pub fn kernel_entry(self) -> u8 {
@@ -171,11 +195,12 @@ impl Tuning {
 /// this step. The engines' safety rests on this alone, and not on the loader.
 pub(super) fn is_safe(
     step: Step<'_>,
+    pc: u32,
     rows: u32,
     uniforms: u32,
     starts_step: impl Fn(u32) -> bool,
 ) -> bool {
-    let Some(fetch) = Fetch::from_code(step.fetch()) else {
+    let Some(fetch) = Fetch::from_entry(step.fetch()) else {
         return false;
     };
     let [a, b, output] = step.indices();
@@ -188,12 +213,16 @@ pub(super) fn is_safe(
             Second::None | Second::Literal => true,
         };
     let kernel = step.kernel_entry().wrapping_sub(Tuning::FIRST_ENTRY) / 2;
-    let run = if kernel < Kernel::ScalarAdd as u8 {
+    let run = if step.fetch() >= Fetch::FUSED || kernel < Kernel::ScalarMove as u8 {
         output < rows
     } else if kernel < Kernel::BreakUnless as u8 {
         a < uniforms && output < uniforms
     } else {
-        kernel <= Kernel::Repeat as u8 && has_literal && starts_step(step.word(Step::TARGET_WORD))
+        // A skip takes no fuel, so it must go forward.
+        let target = step.word(Step::TARGET_WORD);
+        let ends =
+            kernel == Kernel::Repeat as u8 || kernel == Kernel::BreakUnless as u8 && target > pc;
+        ends && has_literal && starts_step(target)
     };
     fetched && run
 }

@@ -96,6 +96,12 @@ impl<'a> Operand<'a> {
         self.row.get(lane).map_or(self.value, Cell::get)
     }
 
+    /// Empty if it is one value.
+    #[inline]
+    pub fn as_row(&self) -> &'a [Word] {
+        self.row
+    }
+
     #[inline]
     pub fn is_same(&self) -> bool {
         self.row.is_empty()

@@ -27,6 +27,21 @@ pub struct Tile {
 /// The side of the widest wave's block.
 const LARGEST_BLOCK: u32 = 8;
 
+/// A lane's column and row in its block of a grid.
+#[inline]
+pub(super) fn grid_place(lane: usize) -> [u32; 2] {
+    /// Bits 0, 2 and 4 of each number, pushed together.
+    static EVEN_BITS: [u8; 32] = {
+        let (mut table, mut n) = ([0; 32], 0);
+        while n < 32 {
+            table[n as usize] = n & 1 | n >> 1 & 2 | n >> 2 & 4;
+            n += 1;
+        }
+        table
+    };
+    [EVEN_BITS[lane % 32].into(), EVEN_BITS[lane / 2 % 32].into()]
+}
+
 impl Canvas {
     /// A picture, as one tile.
     pub const fn grid(width: u32, height: u32) -> Self {
@@ -100,19 +115,11 @@ impl Canvas {
     /// A lane's column and row in its block.
     #[inline]
     pub(super) fn place(&self, lane: usize) -> [u32; 2] {
-        /// Bits 0, 2 and 4 of each number, pushed together.
-        const EVEN_BITS: [u8; 32] = {
-            let (mut table, mut n) = ([0; 32], 0);
-            while n < 32 {
-                table[n as usize] = n & 1 | n >> 1 & 2 | n >> 2 & 4;
-                n += 1;
-            }
-            table
-        };
         if self.is_points {
-            return [lane as u32, 0];
+            [lane as u32, 0]
+        } else {
+            grid_place(lane)
         }
-        [EVEN_BITS[lane % 32].into(), EVEN_BITS[lane / 2 % 32].into()]
     }
 
     pub(super) fn first_tile(&self, lanes: u32) -> Tile {

@@ -4,10 +4,9 @@
 //! needs no record of its own: it is one that entered, is not active, and waits for nothing else.
 
 use super::machine::{Machine, Stop};
-use crate::plan::{Flow, Layout, Output, Step, Trait, Uniform};
+use crate::plan::{Flow, Layout, Output, Step, Trait};
 use crate::rows::{Word, put};
 use crate::{Fault, arch};
-use mugo_isa::Id;
 
 /// The state of a wave outside its frame. Each mask has a bit for each lane.
 #[derive(Clone, Debug, Default)]
@@ -152,7 +151,7 @@ impl<'a> Machine<'a> {
         write(entry, EXTRA, extra);
     }
 
-    /// Runs a step that is not an operation, and says if that ends the wave's turn.
+    /// Runs a step of control flow, and says if that ends the wave's turn.
     #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn flow(&mut self, flow: Flow, step: Step<'_>) -> Result<Option<Stop>, Fault> {
         let here = self.job.wave.pc;
@@ -160,10 +159,6 @@ impl<'a> Machine<'a> {
         self.job.wave.pc = next;
         self.budget -= arch::STEP_CYCLES;
         let target = match flow {
-            Flow::Id | Flow::Constant => {
-                self.fetch(flow, step);
-                next
-            }
             Flow::Barrier => return Ok(Some(Stop::Barrier)),
             Flow::End if self.job.wave.depth == 0 => {
                 self.job.wave.pc = Wave::FINISHED;
@@ -266,25 +261,5 @@ impl<'a> Machine<'a> {
                 }
             }
         }
-    }
-
-    /// Gives an id, or a constant that the frame has no copy of.
-    fn fetch(&mut self, flow: Flow, step: Step<'_>) {
-        let row = match (flow, step.output()) {
-            (Flow::Constant, Output::Uniform(Uniform(index))) => {
-                let value = self
-                    .bindings
-                    .slot(step.number(0))
-                    .words
-                    .get(step.number(1) as usize);
-                return put(self.values.uniforms, index.into(), value);
-            }
-            (_, Output::Row(row)) => row,
-            _ => return,
-        };
-        if let Some(&id) = Id::ALL.get(step.number(0) as usize) {
-            self.job.threads.write_id(id, self.values.row(row));
-        }
-        self.charge(0);
     }
 }

@@ -3,8 +3,8 @@
 use super::Binding;
 use super::machine::Machine;
 use crate::num::ONE;
-use crate::plan::{Row, Step};
-use crate::rows::lane::{from_unorm, to_unorm};
+use crate::plan::Step;
+use crate::rows::lane::from_unorm;
 use crate::rows::{Operand, lanes, put};
 use mugo_isa::{Format, Op};
 
@@ -63,19 +63,9 @@ impl Machine<'_> {
     fn store(&self, op: Op, image: &Binding<'_>, [u, v]: [Operand<'_>; 2], step: Step<'_>) {
         let (threads, wave) = (&self.job.threads, &self.job.wave);
         let (tile, [left, top, _]) = (threads.tile, threads.at);
-        let packed = self.values.row(Row::ACCUMULATOR);
-        for n in (0..4).rev() {
-            let mut component = self.operand(step, 3 + n);
-            if image.format == Format::Rgba8 {
-                // A component at a time, in a loop simple enough to vectorise.
-                for (lane, word) in packed.iter().enumerate() {
-                    word.set(word.get() << 8 | to_unorm(component.get(lane), 0xff));
-                }
-                component = Operand::row(packed);
-            }
-            if n >= image.format.words() {
-                continue;
-            }
+        let first = if image.format == Format::Rgba8 { 7 } else { 3 };
+        for n in 0..image.format.words() {
+            let component = self.operand(step, first + n);
             for lane in lanes(wave.active & !wave.helpers) {
                 let number = match &threads.canvas {
                     Some(canvas) if op == Op::Export => {

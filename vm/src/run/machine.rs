@@ -2,11 +2,11 @@
 
 use super::schedule::Phase;
 use super::{Bindings, Job};
-use crate::plan::{Action, Input, Layout, Output, Plan, Row, Step, Trait, Uniform};
+use crate::plan::{Action, Flow, Input, Layout, Output, Plan, Row, Step, Trait, Uniform};
 use crate::rows::{self, Operand, Values, Word, lane};
 use crate::{Fault, arch};
 use core::cell::Cell;
-use mugo_isa::{Kind, Op, Slots};
+use mugo_isa::{Id, Kind, Op, Slots};
 
 /// Why a wave's turn is over.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,15 +102,17 @@ impl<'a> Machine<'a> {
         if self.job.wave.is_finished() {
             return Ok(Stop::End);
         }
+        let steps = self.plan.steps();
         loop {
-            if self.job.tuned {
-                arch::run_tuned(self);
+            let mut step = Step::at(steps, self.job.wave.pc).ok_or(Fault::Mismatch)?;
+            if self.job.tuned && arch::run_tuned(self, step) {
+                if self.budget <= 0 {
+                    return Ok(Stop::Time);
+                }
+                step = Step::at(steps, self.job.wave.pc).ok_or(Fault::Mismatch)?;
             }
-            if self.budget <= 0 {
-                return Ok(Stop::Time);
-            }
-            let step = Step::at(self.plan.steps(), self.job.wave.pc).ok_or(Fault::Mismatch)?;
             match step.action().ok_or(Fault::Mismatch)? {
+                Action::Flow(flow @ (Flow::Id | Flow::Constant)) => self.fetch(flow, step),
                 Action::Flow(flow) => {
                     if let Some(stop) = self.flow(flow, step)? {
                         return Ok(stop);
@@ -142,6 +144,23 @@ impl<'a> Machine<'a> {
             if self.budget <= 0 {
                 return Ok(Stop::Time);
             }
+        }
+    }
+
+    /// Gives an id, or a constant that the frame has no copy of.
+    fn fetch(&mut self, flow: Flow, step: Step<'_>) {
+        self.job.wave.pc += step.len();
+        self.charge(0);
+        let (number, index) = (step.number(0), step.output().index());
+        if flow == Flow::Constant {
+            let value = self
+                .bindings
+                .slot(number)
+                .words
+                .get(step.number(1) as usize);
+            rows::put(self.values.uniforms, index.into(), value);
+        } else if let Some(&id) = Id::ALL.get(number as usize) {
+            self.job.threads.write_id(id, self.values.row(Row(index)));
         }
     }
 

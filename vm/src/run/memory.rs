@@ -3,7 +3,7 @@
 use super::bindings::Words;
 use super::machine::Machine;
 use crate::plan::{Output, Reach, Row, Step};
-use crate::rows::{Word, has_lane, lane::apply, lanes, put};
+use crate::rows::{Operand, Word, has_lane, lane::apply, lanes, put};
 use mugo_isa::{Kind, Op};
 
 /// Memory as the lanes of a wave see it.
@@ -27,50 +27,103 @@ impl Memory<'_> {
     }
 }
 
+/// An address whose stride is whole words: the usual case, which has loops of its own.
+#[derive(Clone, Copy)]
+struct WordAddress {
+    stride: i32,
+    offset: i32,
+}
+
+impl WordAddress {
+    /// The word for an index. Out of bounds, that is beyond any slice.
+    #[inline(always)]
+    fn of(self, index: &Word) -> usize {
+        let word = i64::from(index.get() as i32) * i64::from(self.stride) + i64::from(self.offset);
+        usize::try_from(word).unwrap_or(usize::MAX)
+    }
+}
+
+#[inline(never)]
+fn gather(to: &[Word], words: Words<'_>, indices: &[Word], at: WordAddress, mut mask: u64) {
+    for (to, index) in to.iter().zip(indices) {
+        if mask & 1 == 1 {
+            to.set(words.get(at.of(index)));
+        }
+        mask >>= 1;
+    }
+}
+
+#[inline(never)]
+fn scatter(words: &[Word], values: &Operand<'_>, indices: &[Word], at: WordAddress, mask: u64) {
+    if mask.trailing_ones() as usize == values.as_row().len() && !values.is_same() {
+        for (value, index) in values.as_row().iter().zip(indices) {
+            put(words, at.of(index), value.get());
+        }
+    } else {
+        for (lane, index) in indices
+            .iter()
+            .enumerate()
+            .filter(|&(lane, _)| has_lane(mask, lane))
+        {
+            put(words, at.of(index), values.get(lane));
+        }
+    }
+}
+
 impl<'a> Machine<'a> {
     #[inline(never)]
     pub(super) fn addressed(&mut self, op: Op, step: Step<'_>) {
-        let reach = Reach(step.number(0));
-        let (index, x, y) = (
-            self.operand(step, 1),
-            self.operand(step, 4),
-            self.operand(step, 5),
-        );
-        let memory = self.memory(reach, step.number(5));
-        let stride = step.number(2) as u16;
-        let offset = i64::from(step.number(3)) + 4 * i64::from(reach.word());
-        let address = |lane| i64::from(index.get(lane) as i32) * i64::from(stride) + offset;
-
+        let (reach, index) = (Reach(step.number(0)), self.operand(step, 1));
+        let (stride, offset) = (step.number(2) as u16, step.number(3));
+        let memory = self.memory(reach, step);
         let wave = &self.job.wave;
         let writers = if memory.pitch == 1 {
             wave.active & !wave.helpers
         } else {
             wave.active
         };
-        let results = self.results(step, 0);
-        match op {
-            Op::Load if cfg!(feature = "tuned") => lanes(wave.active).for_each(|lane| {
-                put(
-                    results,
-                    lane,
-                    memory.words.get(memory.index(address(lane), lane)),
-                );
-            }),
-            Op::Store if cfg!(feature = "tuned") => lanes(writers).for_each(|lane| {
-                memory
-                    .words
-                    .set(memory.index(address(lane), lane), x.get(lane));
-            }),
-            _ => lanes(wave.active).for_each(|lane| {
-                let address = address(lane);
-                let index = memory.index(address, lane);
-                let old = memory.words.get(index);
-                let (result, new) = change(op, old, address as u32, x.get(lane), y.get(lane));
-                if has_lane(writers, lane) {
-                    memory.words.set(index, new);
+
+        if cfg!(feature = "tuned")
+            && memory.pitch == 1
+            && stride.is_multiple_of(4)
+            && !index.is_same()
+        {
+            let at = WordAddress {
+                stride: (stride / 4).into(),
+                offset: (offset / 4 + reach.word()) as i32,
+            };
+            match (op, memory.words) {
+                (Op::Load, words) => {
+                    return gather(
+                        self.results(step, 0),
+                        words,
+                        index.as_row(),
+                        at,
+                        wave.active,
+                    );
                 }
-                put(results, lane, result);
-            }),
+                (Op::Store, Words::Write(words)) => {
+                    return scatter(words, &self.operand(step, 4), index.as_row(), at, writers);
+                }
+                _ => {}
+            }
+        }
+
+        let (x, y, results) = (
+            self.operand(step, 4),
+            self.operand(step, 5),
+            self.results(step, 0),
+        );
+        let offset = i64::from(offset) + 4 * i64::from(reach.word());
+        for lane in lanes(wave.active) {
+            let address = i64::from(index.get(lane) as i32) * i64::from(stride) + offset;
+            let index = memory.index(address, lane);
+            let old = memory.words.get(index);
+            let (result, new) = change(op, old, address as u32, x.get(lane), y.get(lane));
+            if has_lane(writers, lane) {
+                memory.words.set(index, new);
+            }
+            put(results, lane, result);
         }
     }
 
@@ -82,7 +135,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn memory(&self, reach: Reach, range: u32) -> Memory<'a> {
+    fn memory(&self, reach: Reach, step: Step<'_>) -> Memory<'a> {
         let lanes = self.values.lanes;
         let (words, pitch) = match reach.space() {
             Reach::TABLE => (Words::Read(self.plan.table), 1),
@@ -90,6 +143,7 @@ impl<'a> Machine<'a> {
             Reach::GDS => (Words::Write(self.gds), 1),
             Reach::SCRATCH => (Words::Write(self.scratch), lanes),
             Reach::REGISTERS => {
+                let range = step.number(5);
                 let (start, rows) = (usize::from(range as u16) * lanes, (range >> 16) as usize);
                 (
                     Words::Write(

@@ -103,7 +103,9 @@ impl<'a> Machine<'a> {
         if stop == Stop::End && self.job.threads.is_first() {
             self.probe();
         }
-        self.job.wave.save(self.waiting);
+        if !self.waiting.is_empty() {
+            self.job.wave.save(self.waiting);
+        }
         round.waiting |= stop == Stop::Barrier;
 
         let threads = &mut self.job.threads;
@@ -176,11 +178,10 @@ impl<'a> Machine<'a> {
                 }
             }
             (0, Some(axis @ (Axis::X | Axis::Y)), Some(_)) => {
-                threads.write_id(Id::Global(axis), row);
                 // The centre is half of 2n + 1, and halving is a step down in the exponent.
-                for word in row {
-                    word.set(((2 * word.get() + 1) as i32 as f32).to_bits() - (1 << 23));
-                }
+                threads.write_places(axis, row, |n| {
+                    ((2 * n + 1) as i32 as f32).to_bits() - (1 << 23)
+                });
             }
             _ => fill(row, 0),
         }

@@ -1,9 +1,10 @@
 //! Which threads the current wave holds, and which come next.
 
+use super::canvas::grid_place;
 use super::{Canvas, Tile};
 use crate::plan::{Field, Plan, Trait};
 use crate::rows::{Word, fill};
-use mugo_isa::Id;
+use mugo_isa::{Axis, Id};
 
 #[derive(Clone, Debug)]
 pub(super) struct Threads {
@@ -22,6 +23,9 @@ pub(super) struct Threads {
     pub canvas: Option<Canvas>,
     pub tile: Tile,
 }
+
+/// The size of a digit that never wraps.
+const ENDLESS: u32 = 1 << 31;
 
 /// Counts on, x fastest, and says whether there is such a group.
 fn next_group(at: &mut [u32; 3], extent: &[u32; 3]) -> bool {
@@ -134,30 +138,47 @@ impl Threads {
     /// Writes an id for every lane.
     pub fn write_id(&self, id: Id, row: &[Word]) {
         match (id, &self.canvas) {
-            (Id::Lane, _) => count(row, 0, 0, 1, u32::MAX),
-            (Id::Global(axis), Some(canvas)) => {
-                let origin = self.at[axis as usize];
-                for (lane, word) in row.iter().enumerate() {
-                    word.set(origin + canvas.place(lane).get(axis as usize).unwrap_or(&0));
-                }
+            (Id::Lane, _) => count(row, 0, 0, 1, ENDLESS),
+            (Id::Global(axis), Some(canvas)) if !canvas.is_points => {
+                self.write_places(axis, row, |place| place);
             }
+            (Id::Global(Axis::X), Some(_)) => count(row, self.at[0], 0, 1, ENDLESS),
             _ => {
-                let mut at = self.at;
-                let shared = self.groups_per_wave > 1;
-                let length = if shared {
+                let length = if self.groups_per_wave > 1 {
                     self.group_threads
                 } else {
                     self.lanes
                 };
-                for group in row.chunks(length.max(1) as usize) {
-                    self.write_id_in_group(id, at, group);
-                    next_group(&mut at, &self.extent);
+                let (mut at, mut rest) = (self.at, row);
+                while let Some(group) = rest.split_off(..length as usize) {
+                    self.write_id_in_group(id, &at, group);
+                    if rest.is_empty() || !next_group(&mut at, &self.extent) {
+                        return;
+                    }
                 }
             }
         }
     }
 
-    fn write_id_in_group(&self, id: Id, at: [u32; 3], row: &[Word]) {
+    /// Writes a function of each pixel's place along an axis. A quad has two such places.
+    pub fn write_places(&self, axis: Axis, row: &[Word], of_place: fn(u32) -> u32) {
+        let (origin, second) = (self.at[axis as usize], u32::from(axis != Axis::Z));
+        for (quad, [a, b, c, d]) in row.as_chunks().0.iter().enumerate() {
+            let place = origin + grid_place(4 * quad).get(axis as usize).unwrap_or(&0);
+            let (first, second) = (of_place(place), of_place(place + second));
+            let (across, down) = if axis == Axis::X {
+                (second, first)
+            } else {
+                (first, second)
+            };
+            a.set(first);
+            b.set(across);
+            c.set(down);
+            d.set(second);
+        }
+    }
+
+    fn write_id_in_group(&self, id: Id, at: &[u32; 3], row: &[Word]) {
         let first = self.wave * self.lanes;
         match id {
             Id::Local(axis) | Id::Global(axis) => {
@@ -170,7 +191,7 @@ impl Threads {
                 };
                 count(row, base, first, [1, x, x * y][axis], size);
             }
-            Id::LocalIndex => count(row, 0, first, 1, u32::MAX),
+            Id::LocalIndex => count(row, 0, first, 1, ENDLESS),
             Id::Group(axis) => fill(row, at[axis as usize]),
             _ => fill(row, self.wave),
         }
@@ -182,6 +203,24 @@ impl Threads {
 fn count(row: &[Word], base: u32, first: u32, period: u32, size: u32) {
     let (period, size) = (period.max(1), size.max(1));
     let (mut digit, mut left) = (first / period % size, period - first % period);
+    // In most groups four lanes in a row have one digit, or four that follow each other.
+    let (quads, rest) = row.as_chunks();
+    let (rise, run) = if period == 1 { (1, size) } else { (0, period) };
+    if cfg!(feature = "tuned") && rest.is_empty() && (run | first).is_multiple_of(4) {
+        for [a, b, c, d] in quads {
+            let value = base + digit;
+            a.set(value);
+            b.set(value + rise);
+            c.set(value + 2 * rise);
+            d.set(value + 3 * rise);
+            left = left.saturating_sub(4);
+            if left == 0 {
+                (digit, left) = (digit + 1 + 3 * rise, period);
+                digit = if digit == size { 0 } else { digit };
+            }
+        }
+        return;
+    }
     for word in row {
         word.set(base + digit);
         left -= 1;
