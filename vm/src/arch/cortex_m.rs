@@ -7,7 +7,9 @@ pub(crate) fn with_exact_floats<T>(run: impl FnOnce() -> T) -> T {
     const DEFAULT_NAN: u32 = 1 << 25;
     let saved: u32;
     // SAFETY: Rust assumes this rounding, and promises nothing about which NaN it makes.
-    unsafe { asm!("vmrs {}, fpscr", "vmsr fpscr, {}", out(reg) saved, in(reg) DEFAULT_NAN, options(nostack)) };
+    unsafe {
+        asm!("vmrs {}, fpscr", "vmsr fpscr, {}", out(reg) saved, in(reg) DEFAULT_NAN, options(nostack))
+    };
     let result = run();
     // SAFETY: this brings back the caller's own mode.
     unsafe { asm!("vmsr fpscr, {}", in(reg) saved, options(nostack)) };

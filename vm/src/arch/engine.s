@@ -7,7 +7,7 @@
 @   s16-s31  the accumulator            r4  the next step     r8   the uniforms
 @   s0-s15   row b, or b in s0 alone    r5  row 0             r9   the table
 @   r0       the step's first word      r6  bytes in a row    r10  cycles left
-@   r1-r3, r12, lr  free in a kernel    r7  failed lanes      r11  idle lanes
+@   r1-r3, r12, lr  free in a kernel    r7  failed lanes      r11  active lanes
 
 .pushsection .text.mugo_vm_engine, "ax", %progbits
 .syntax unified
@@ -15,9 +15,19 @@
 .fpu fpv4-sp-d16
 
 @ Offsets in `Registers`, whose address is on top of the stack.
-.equ FUEL, 32
-.equ STEPS, 36
-.equ ONE_LANE, 40
+.equ MASKS, 20
+.equ BUDGET, 24
+.equ STEPS, 28
+.equ ONE_LANE, 32
+.equ STACK, 36
+
+@ Offsets in `Wave`.
+.equ FUEL, 4
+.equ DEPTH, 8
+.equ ACTIVE, 16
+.equ FAILED, 24
+.equ WAITING, 32
+.equ RETURNED, 40
 
 .equ ONE_STRIP, 64      @ Bytes in a row of 16 lanes.
 .equ STEP_CYCLES, 64    @ Charged for each step. Dear kernels take more.
@@ -85,11 +95,12 @@
 .thumb_func
 mugo_vm_engine:
     push {r0, r4-r11, lr}
-    ldm r0, {r4-r11}
-    cmp r9, #0
-    beq 1f
+    ldm r0, {r4-r10}
+    cbz r7, 1f
     vldm r5, {s16-s31}
-1:  movw r9, #:lower16:.Ltable
+1:  ldrh r11, [r9, #ACTIVE]
+    ldrh r7, [r9, #FAILED]
+    movw r9, #:lower16:.Ltable
     movt r9, #:upper16:.Ltable
     dispatch
 
@@ -103,7 +114,11 @@ mugo_vm_engine:
 .Lnot_tuned:
     subs r4, #8
 1:  ldr r0, [sp]
-    stm r0, {r4-r11}
+    ldr r1, [r0, #MASKS]
+    str r4, [r0]
+    str r10, [r0, #BUDGET]
+    strh r11, [r1, #ACTIVE]
+    strh r7, [r1, #FAILED]
     pop {r0, r4-r11, pc}
 
 @ ---- Fetches
@@ -150,26 +165,31 @@ mugo_vm_engine:
 
 @ ---- Stores
 
-@ Each shift brings the idle bits of two lanes into N and C, from lanes 14 and 15 down.
-.macro store_active even, odd, lane, shift=2, from=r2
+@ Each shift brings the bits of two lanes into N and C, from lanes 14 and 15 down.
+.macro store_pair even, odd, lane, shift=2, from=r2
     lsls r2, \from, #\shift
-    it pl
-    vstrpl \even, [r3, #4 * \lane]
-    it cc
-    vstrcc \odd, [r3, #4 * \lane + 4]
+    it mi
+    vstrmi \even, [r3, #4 * \lane]
+    it cs
+    vstrcs \odd, [r3, #4 * \lane + 4]
+.endm
+
+.macro if_all_active label
+    add r2, r11, #1
+    lsls r2, #16
+    beq \label
 .endm
 
 .Lmasked:
-    cmp r11, #0
-    beq .Lunmasked
-    store_active s30, s31, 14, 17, r11
-    store_active s28, s29, 12
-    store_active s26, s27, 10
-    store_active s24, s25, 8
-    store_active s22, s23, 6
-    store_active s20, s21, 4
-    store_active s18, s19, 2
-    store_active s16, s17, 0
+    if_all_active .Lunmasked
+    store_pair s30, s31, 14, 17, r11
+    store_pair s28, s29, 12
+    store_pair s26, s27, 10
+    store_pair s24, s25, 8
+    store_pair s22, s23, 6
+    store_pair s20, s21, 4
+    store_pair s18, s19, 2
+    store_pair s16, s17, 0
     next
 
 .Lunmasked:
@@ -219,9 +239,6 @@ mugo_vm_engine:
 .macro alone a, b, lane, op
     \op \a, \a
 .endm
-.macro take_one a, b, lane, none:vararg
-    vmov.f32 \a, s0
-.endm
 
 @ The hottest kernels have fetches of their own in front.
 .macro arithmetic name, op, side
@@ -245,11 +262,27 @@ mugo_vm_engine:
     lanes with_itself, vmul.f32
     result
 
-    unary Broadcast
-    lanes take_one
+    
+
     unary Pass
 .Lresult:
     result
+
+    unary Broadcast
+    lsrs r2, r0, #21
+    mla r3, r2, r6, r5
+    bcc 1f
+    if_all_active 1f
+    store_pair s0, s0, 14, 17, r11
+.irp lane, 12, 10, 8, 6, 4, 2, 0
+    store_pair s0, s0, \lane
+.endr
+    next
+1:  vmov r2, s0
+.irp lane, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    str r2, [r3, #4 * \lane]
+.endr
+    b .Lnext
 
     unary Negate
     lanes alone, vneg.f32
@@ -643,8 +676,8 @@ mugo_vm_engine:
 .Lone_TestLt:
     lanes note_carry, 0
 1:  rbit r1, r1
-    bic r1, r1, r11, lsl #16
-    orr r7, r7, r1, lsr #16
+    and r1, r11, r1, lsr #16
+    orrs r7, r1
     next
 
     row_test TestGt, .Lfail_if, LESS|EQUAL|UNORDERED
@@ -670,8 +703,9 @@ mugo_vm_engine:
     lanes note_outcome
 3:  eor r1, r1, r12
 .Lfailed:
-    bic r1, r1, r11
-    uxth r1, r1
+    
+    and r1, r1, r11
+    
     orrs r7, r1
     next
 
@@ -721,33 +755,107 @@ mugo_vm_engine:
     mov r1, #-1
     b .Lfailed
 
+@ ---- Control flow, as `run/flow.rs` has it. s0 is the step to skip to.
+
+@ With the wave in r12 and `Registers` in r1, puts the address of the stack's entry r2 in r3.
+.macro stack_entry
+    ldrd r3, lr, [r1, #STACK]
+    cmp r2, lr
+    bhs .Ldecline
+    add r3, r3, r2, lsl #4
+.endm
+
+.macro find_wave
+    ldr r1, [sp]
+    ldr r12, [r1, #MASKS]
+.endm
+
+.macro push_active
+    find_wave
+    ldr r2, [r12, #DEPTH]
+    stack_entry
+    adds r2, #1
+    str r2, [r12, #DEPTH]
+    movs r2, #0
+    strd r11, r2, [r3]
+    strd r2, r2, [r3, #8]
+.endm
+
+@ The lanes that entered the innermost construct go to r3, and the depth without it to r2.
+.macro entered
+    find_wave
+    ldr r2, [r12, #DEPTH]
+    subs r2, #1
+    stack_entry
+    ldrh r3, [r3]
+.endm
+
+    whole_wave Loop
+    push_active
+    b .Lnext
+
+    whole_wave If
+    push_active
+    b 1f
+    whole_wave Keep
+1:  and r3, r7, r11
+    bics r7, r3
+    bics r11, r11, r3
+    b .Lskip_if_none
+
+    whole_wave Else
+    entered
+    ldrh r2, [r12, #WAITING]
+    bics r3, r2
+    bics r11, r3, r11
+    b .Lskip_if_none
+
+    whole_wave EndIf
+    entered
+    ldrh r1, [r12, #WAITING]
+    b 1f
+    whole_wave EndLoop
+    entered
+    ldrh r1, [r12, #RETURNED]
+1:  str r2, [r12, #DEPTH]
+    bics r3, r1
+    ldrh r1, [r12, #WAITING]
+    bics r1, r3
+    strh r1, [r12, #WAITING]
+    orrs r11, r11, r3
+    b .Lskip_if_none
+
+    whole_wave Break
+    mov r3, r11
+    b 2f
     whole_wave BreakUnless
-    orr r1, r11, r7
-    and r7, r7, r11
-    mov r11, r1
-    adds r1, #1
-    lsls r1, #16
-    beq .Lskip                  @ No lane is left.
+    ands r3, r7, r11
+    bne 1f
     next
+1:  bics r7, r3
+2:  find_wave
+    ldrh r1, [r12, #WAITING]
+    orrs r1, r3
+    strh r1, [r12, #WAITING]
+    bics r11, r11, r3
+.Lskip_if_none:
+    bne .Lnext
+    ldr r1, [sp]
+    b .Ljump
 
     whole_wave Repeat
-    add r1, r11, #1
-    lsls r1, #16
-    beq .Lnext                  @ No lane is left.
-    ldr r1, [sp]
-    ldr r2, [r1, #FUEL]
+    cmp r11, #0
+    beq .Lnext
+    find_wave
+    ldr r2, [r12, #FUEL]
     subs r2, #1
     bls .Ldecline               @ Out of fuel.
-    str r2, [r1, #FUEL]
+    str r2, [r12, #FUEL]
 .Ljump:
     ldr r3, [r1, #STEPS]
     vmov r2, s0
     add r4, r3, r2, lsl #2
     next
-
-.Lskip:
-    ldr r1, [sp]
-    b .Ljump
 
 @ ---- The table: the entries of the fetches, and then the two entries of each kernel.
 

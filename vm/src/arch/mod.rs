@@ -9,22 +9,25 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
+mod cortex_m;
+#[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
+#[cfg(feature = "tuned")]
+mod engine;
 mod portable;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod x86;
 
 cfg_select! {
     all(target_arch = "arm", target_os = "none", target_abi = "eabihf") => {
-        mod cortex_m;
         pub(crate) use cortex_m::{fma, sqrt, with_exact_floats};
         pub(crate) use portable::floor;
-        #[cfg(feature = "tuned")]
-        mod engine;
         #[cfg(feature = "tuned")]
         pub(crate) use engine::{Resume, run_tuned};
         #[cfg(not(feature = "tuned"))]
         pub(crate) use portable::{Resume, run_tuned};
     }
     all(target_arch = "x86_64", target_feature = "sse2") => {
-        mod x86;
         pub(crate) use portable::{Resume, floor, fma, sqrt};
         pub(crate) use x86::{run_tuned, with_exact_floats};
     }

@@ -14,8 +14,8 @@ pub(crate) fn run_tuned(machine: &mut Machine<'_>, _: Step<'_>) -> bool {
     if has_avx2 {
         // SAFETY: the processor has both features.
         unsafe { run_avx2(machine) }
- }
-has_avx2
+    }
+    has_avx2
 }
 
 #[target_feature(enable = "avx2,fma")]
@@ -35,7 +35,9 @@ pub(crate) fn with_exact_floats<T>(run: impl FnOnce() -> T) -> T {
     const DEFAULT: u32 = 0x1f80;
     let mut saved = 0_u32;
     // SAFETY: both pointers are to live words. This sets the mode that Rust assumes.
-    unsafe { asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut saved, in(reg) &DEFAULT, options(nostack)) };
+    unsafe {
+        asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut saved, in(reg) &DEFAULT, options(nostack))
+    };
     let result = run();
     // SAFETY: this brings back the caller's own mode.
     unsafe { asm!("ldmxcsr [{}]", in(reg) &saved, options(nostack)) };

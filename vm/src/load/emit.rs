@@ -7,7 +7,7 @@ use super::Loader;
 use super::graph::{Key, NODES, Name, Node, Role, Value};
 use super::lower::Results;
 use crate::arch::CHAINS;
-use crate::plan::{Action, Fetch, Kernel, Output, Row, Second, Tuning, Uniform};
+use crate::plan::{Action, Fetch, Flow, Kernel, Output, Row, Second, Tuning, Uniform};
 use crate::verify::Routine;
 use mugo_isa::{Channel, Op};
 
@@ -44,10 +44,19 @@ impl Loader<'_, '_> {
                     .for_each(|&input| self.graph[input].uses += 1);
             }
         }
-        for root in (0..self.graph.node_count).map(Value) {
-            let node = &self.graph[root];
-            if node.is_kept() && node.is_pending() {
-                self.visit(root);
+        // Ids go first, since no kernel makes them and they would break a run of tuned steps.
+        for only_ids in [true, false] {
+            for root in (0..self.graph.node_count).map(Value) {
+                let node = &self.graph[root];
+                let is_id = node.action == Action::Flow(Flow::Id) && node.uses > 0;
+                let wanted = if only_ids {
+                    is_id && CHAINS
+                } else {
+                    node.is_kept()
+                };
+                if wanted && node.is_pending() && root != self.held.value {
+                    self.visit(root);
+                }
             }
         }
         self.settle(false);

@@ -137,16 +137,11 @@ impl Loader<'_, '_> {
 
     /// Writes a step. Those that never jump ignore the target.
     fn jump(&mut self, flow: Flow, number: u32, target: u32) {
-        let kernel = match flow {
-            Flow::BreakUnless => Some(Kernel::BreakUnless),
-            Flow::Repeat => Some(Kernel::Repeat),
-            _ => None,
-        };
         let fetch = Fetch {
             load: false,
             second: Second::Literal,
         };
-        let tuning = kernel.map(|kernel| Tuning {
+        let tuning = Kernel::for_flow(flow).map(|kernel| Tuning {
             kernel,
             fetch,
             swapped: false,

@@ -6,7 +6,7 @@
 use crate::plan::{Action, Input, Row, Second, Uniform};
 use crate::rows::lane;
 use core::ops::{Index, IndexMut};
-use mugo_isa::{Channel, Op};
+use mugo_isa::{Channel, Id, Op};
 
 /// Enough for the most involved bundle, and for most whole clauses.
 pub(super) const NODES: usize = 176;
@@ -117,7 +117,7 @@ impl Node {
     }
 }
 
-/// A register channel or a scalar register.
+/// A register channel, a scalar register or an id.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Key(u16);
 
@@ -128,6 +128,10 @@ impl Key {
 
     pub fn scalar(number: u8) -> Self {
         Self(Channel::COUNT as u16 + u16::from(number))
+    }
+
+    pub fn id(id: Id) -> Self {
+        Self(u16::MAX - u16::from(id.code()))
     }
 
     /// The channel, or else the scalar register's uniform.

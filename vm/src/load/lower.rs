@@ -350,15 +350,7 @@ impl Loader<'_, '_> {
             Source::Previous(slot) => previous[slot as usize],
             Source::Constant { binding, word } => self.constant(binding, word),
             Source::Id(Id::Extent(axis)) => self.graph.leaf(Uniform::EXTENT.0 + axis as u16, true),
-            Source::Id(id) => {
-                let code = self.graph.literal(id.code().into());
-                let id = self
-                    .graph
-                    .node(Action::Flow(Flow::Id), &[code], Some(false));
-                // The step writes all lanes, so it must not be given a register as its output.
-                self.graph[id].claimed = true;
-                id
-            }
+            Source::Id(id) => self.id(id),
             Source::Literal(bits) => self.graph.literal(bits),
             _ => self.graph.literal(0),
         };
@@ -369,6 +361,21 @@ impl Loader<'_, '_> {
             value,
             negated: operand.neg,
         }
+    }
+
+    fn id(&mut self, id: Id) -> Value {
+        // It has a name, so that one row serves all its uses.
+        let name = self.graph.find(Key::id(id));
+        if self.graph.name(name).entry == Value::NONE {
+            let code = self.graph.literal(id.code().into());
+            let value = self
+                .graph
+                .node(Action::Flow(Flow::Id), &[code], Some(false));
+            // The step writes all lanes, so it must not be given a register as its output.
+            self.graph[value].claimed = true;
+            self.graph.name(name).entry = value;
+        }
+        self.graph.name(name).entry
     }
 
     fn constant(&mut self, binding: u8, word: u16) -> Value {

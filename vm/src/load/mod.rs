@@ -58,7 +58,8 @@ impl<'a> Plan<'a> {
 /// Writes as much of the plan as fits, and returns the words that all of it takes.
 #[inline(never)]
 fn write(verified: &Verified<'_>, buffer: &mut [u32]) -> usize {
-    let (mut nodes, mut names) = ([Node::EMPTY; graph::NODES], [Name::EMPTY; graph::NAMES]);
+    let mut nodes = [Node::EMPTY; graph::NODES];
+    let mut names = [Name::EMPTY; graph::NAMES];
     let mut loader = Loader {
         verified,
         out: Writer::new(buffer),

@@ -7,7 +7,7 @@
 //! A PC gets the same plans, so its tests cover them. There the accumulator is a row like any other,
 //! and only the fusing of a multiplication with an addition depends on it.
 
-use super::Step;
+use super::{Flow, Step};
 use mugo_isa::Op;
 
 /// Hands the names of all kernels to a macro, so that an engine's table cannot fall out of step.
@@ -20,14 +20,17 @@ macro_rules! with_kernels {
             Pass Negate Absolute Sqrt Sin Cos SinTurns CosTurns Floor Fract
             FloatToInt FloatToUint IntToFloat UintToFloat
             // Of the accumulator and b. `From` and `Into` are the same with the two swapped.
-            Broadcast Div DivInto Min MinFrom Max MaxFrom AtLeastZero
+            Div DivInto Min MinFrom Max MaxFrom AtLeastZero
             AddInt SubInt MulInt And Or Xor Shl Shr Sar Pack
+            // Of b alone, which goes straight to the output.
+            Broadcast
             // Tests of the accumulator against b.
             TestGt TestGe TestLt TestLe TestEqInt TestNeInt
             // Of uniform a and b.
             ScalarMove ScalarAdd ScalarGt ScalarGe ScalarLt ScalarLe ScalarHi ScalarHs ScalarLo ScalarLs
-            // Control flow.
-            BreakUnless Repeat
+            // Control flow that may skip forward, and the rest.
+            If Else EndIf Keep Break BreakUnless EndLoop
+            Loop Repeat
         }
     };
 }
@@ -112,9 +115,25 @@ impl Kernel {
         Some(if swapped { reversed } else { plain })
     }
 
+    /// The kernel for a step of control flow.
+    pub fn for_flow(flow: Flow) -> Option<Self> {
+        Some(match flow {
+            Flow::If => Self::If,
+            Flow::Else => Self::Else,
+            Flow::EndIf => Self::EndIf,
+            Flow::Keep => Self::Keep,
+            Flow::Break => Self::Break,
+            Flow::BreakUnless => Self::BreakUnless,
+            Flow::EndLoop => Self::EndLoop,
+            Flow::Loop => Self::Loop,
+            Flow::Repeat => Self::Repeat,
+            _ => return None,
+        })
+    }
+
     /// Whether it leaves a row in the accumulator.
     pub fn gives_row(self) -> bool {
-        self < Self::TestGt
+        self < Self::Broadcast
     }
 }
 
@@ -215,13 +234,12 @@ pub(super) fn is_safe(
     let kernel = step.kernel_entry().wrapping_sub(Tuning::FIRST_ENTRY) / 2;
     let run = if step.fetch() >= Fetch::FUSED || kernel < Kernel::ScalarMove as u8 {
         output < rows
-    } else if kernel < Kernel::BreakUnless as u8 {
+    } else if kernel < Kernel::If as u8 {
         a < uniforms && output < uniforms
     } else {
         // A skip takes no fuel, so it must go forward.
         let target = step.word(Step::TARGET_WORD);
-        let ends =
-            kernel == Kernel::Repeat as u8 || kernel == Kernel::BreakUnless as u8 && target > pc;
+        let ends = kernel <= Kernel::Repeat as u8 && (kernel >= Kernel::Loop as u8 || target > pc);
         ends && has_literal && starts_step(target)
     };
     fetched && run

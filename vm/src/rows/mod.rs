@@ -64,7 +64,14 @@ pub(crate) fn put(words: &[Word], index: usize, value: u32) {
 
 #[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn fill(words: &[Word], value: u32) {
-    words.iter().for_each(|word| word.set(value));
+    let (quads, rest) = words.as_chunks();
+    for [a, b, c, d] in quads {
+        a.set(value);
+        b.set(value);
+        c.set(value);
+        d.set(value);
+    }
+    rest.iter().for_each(|word| word.set(value));
 }
 
 pub(crate) fn copy(to: &[Word], from: &[Word]) {
@@ -117,6 +124,11 @@ pub(crate) struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
+    #[inline]
+    pub fn all_lanes(&self) -> u64 {
+        u64::MAX.wrapping_shr(64 - self.lanes as u32)
+    }
+
     #[inline(always)]
     pub fn row(&self, row: Row) -> &'a [Word] {
         let start = usize::from(row.0) * self.lanes;

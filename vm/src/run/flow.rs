@@ -10,19 +10,20 @@ use crate::{Fault, arch};
 
 /// The state of a wave outside its frame. Each mask has a bit for each lane.
 #[derive(Clone, Debug, Default)]
+#[repr(C)] // A tuned engine reads it too.
 pub(crate) struct Wave {
     pub pc: u32,
     /// What is left.
     pub fuel: u32,
     /// Entries on the stack.
-    depth: u32,
+    pub depth: u32,
     pub active: u64,
     /// Lanes whose test flag is clear.
     pub failed: u64,
     /// Lanes that the end of an `if` does not wake: those that broke, continued or returned.
     pub waiting: u64,
     /// Those of them that the end of a loop does not wake: they returned or stopped.
-    returned: u64,
+    pub returned: u64,
     /// Those of them that nothing wakes.
     stopped: u64,
     /// Lanes that the current clause discards.

@@ -18,7 +18,7 @@ pub(super) enum Stop {
 
 /// A job with all that it has borrowed for one slice.
 pub(crate) struct Machine<'a> {
-    pub job: Job,
+    pub job: &'a mut Job,
     pub plan: &'a Plan<'a>,
     /// The cycles that are left of the slice.
     pub budget: i32,
@@ -30,20 +30,26 @@ pub(crate) struct Machine<'a> {
     pub(super) prologue_scalars: &'a [Word],
     // The current wave's frame.
     pub(super) waiting: &'a [Word],
-    pub(super) stack: &'a [Word],
-    /// As many uniforms and rows as the plan states, or none.
+    pub stack: &'a [Word],
+    /// As many uniforms and rows as the plan states, unless there are no rows. The engine's safety
+    /// depends on that.
     pub values: Values<'a>,
     pub(super) scratch: &'a [Word],
 }
 
-/// Cuts parts of these lengths from the start of `words`. Those that do not fit are empty.
+/// Cuts parts of these lengths from the start of `words`. One that does not fit is empty, as are all
+/// after it.
 fn split<const N: usize>(mut words: &[Word], lengths: [u32; N]) -> [&[Word]; N] {
-    lengths.map(|length| words.split_off(..length as usize).unwrap_or_default())
+    let mut parts = [&[][..]; N];
+    for (part, &length) in parts.iter_mut().zip(&lengths) {
+        (*part, words) = words.split_at_checked(length as usize).unwrap_or_default();
+    }
+    parts
 }
 
 impl<'a> Machine<'a> {
     pub(super) fn new(
-        job: Job,
+        job: &'a mut Job,
         plan: &'a Plan<'a>,
         layout: Layout,
         arena: &'a mut [u32],
@@ -192,10 +198,7 @@ impl<'a> Machine<'a> {
         let (values, active) = (self.values, self.job.wave.active);
         let (row, spared) = match output {
             Output::Row(row) => (row, false),
-            Output::Masked(row) => (
-                row,
-                active != u64::MAX.wrapping_shr(64 - values.lanes as u32),
-            ),
+            Output::Masked(row) => (row, active != values.all_lanes()),
             Output::Test | Output::Discard if !(from[0].is_same() && from[1].is_same()) => {
                 (Row::ACCUMULATOR, false)
             }

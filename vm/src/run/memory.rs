@@ -3,7 +3,7 @@
 use super::bindings::Words;
 use super::machine::Machine;
 use crate::plan::{Output, Reach, Row, Step};
-use crate::rows::{Operand, Word, has_lane, lane::apply, lanes, put};
+use crate::rows::{Word, has_lane, lane::apply, lanes, put};
 use mugo_isa::{Kind, Op};
 
 /// Memory as the lanes of a wave see it.
@@ -53,20 +53,19 @@ fn gather(to: &[Word], words: Words<'_>, indices: &[Word], at: WordAddress, mut 
     }
 }
 
-#[inline(never)]
-fn scatter(words: &[Word], values: &Operand<'_>, indices: &[Word], at: WordAddress, mask: u64) {
-    if mask.trailing_ones() as usize == values.as_row().len() && !values.is_same() {
-        for (value, index) in values.as_row().iter().zip(indices) {
-            put(words, at.of(index), value.get());
-        }
-    } else {
-        for (lane, index) in indices
-            .iter()
-            .enumerate()
-            .filter(|&(lane, _)| has_lane(mask, lane))
-        {
-            put(words, at.of(index), values.get(lane));
-        }
+/// Stores a whole row, with a stride of one word. A negative sum wraps to beyond any buffer.
+#[inline(always)]
+fn scatter(words: &[Word], values: &[Word], indices: &[Word], offset: i32) {
+    let store = |value: &Word, index: &Word| {
+        put(
+            words,
+            index.get().wrapping_add_signed(offset) as usize,
+            value.get(),
+        )
+    };
+    for ([a, b], [i, j]) in values.as_chunks().0.iter().zip(indices.as_chunks().0) {
+        store(a, i);
+        store(b, j);
     }
 }
 
@@ -75,7 +74,7 @@ impl<'a> Machine<'a> {
     pub(super) fn addressed(&mut self, op: Op, step: Step<'_>) {
         let (reach, index) = (Reach(step.number(0)), self.operand(step, 1));
         let (stride, offset) = (step.number(2) as u16, step.number(3));
-        let memory = self.memory(reach, step);
+        let (memory, x) = (self.memory(reach, step), self.operand(step, 4));
         let wave = &self.job.wave;
         let writers = if memory.pitch == 1 {
             wave.active & !wave.helpers
@@ -102,25 +101,23 @@ impl<'a> Machine<'a> {
                         wave.active,
                     );
                 }
-                (Op::Store, Words::Write(words)) => {
-                    return scatter(words, &self.operand(step, 4), index.as_row(), at, writers);
+                (Op::Store, Words::Write(words))
+                    if at.stride == 1 && writers == self.values.all_lanes() && !x.is_same() =>
+                {
+                    return scatter(words, x.as_row(), index.as_row(), at.offset);
                 }
                 _ => {}
             }
         }
 
-        let (x, y, results) = (
-            self.operand(step, 4),
-            self.operand(step, 5),
-            self.results(step, 0),
-        );
+        let (y, results) = (self.operand(step, 5), self.results(step, 0));
         let offset = i64::from(offset) + 4 * i64::from(reach.word());
         for lane in lanes(wave.active) {
             let address = i64::from(index.get(lane) as i32) * i64::from(stride) + offset;
             let index = memory.index(address, lane);
             let old = memory.words.get(index);
             let (result, new) = change(op, old, address as u32, x.get(lane), y.get(lane));
-            if has_lane(writers, lane) {
+            if writers == wave.active || has_lane(writers, lane) {
                 memory.words.set(index, new);
             }
             put(results, lane, result);

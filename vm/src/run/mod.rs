@@ -6,7 +6,7 @@
 
 mod bindings;
 mod canvas;
-mod flow;
+pub(crate) mod flow;
 mod image;
 pub(crate) mod machine;
 mod memory;
@@ -157,7 +157,7 @@ impl Job {
         if sizes != self.sizes || layout.words() > arena.len() {
             return Err(Fault::Mismatch);
         }
-        let mut machine = Machine::new(self.clone(), plan, layout, arena, bindings);
+        let mut machine = Machine::new(self, plan, layout, arena, bindings);
         let status = arch::with_exact_floats(|| {
             loop {
                 machine.budget = slice.0.clamp(1, i32::MAX as u32) as i32;
@@ -167,7 +167,7 @@ impl Job {
                 }
             }
         });
-        *self = machine.job;
+
         if let Err(fault) = status {
             self.phase = Phase::Failed(fault);
         }

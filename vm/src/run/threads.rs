@@ -3,7 +3,7 @@
 use super::canvas::grid_place;
 use super::{Canvas, Tile};
 use crate::plan::{Field, Plan, Trait};
-use crate::rows::{Word, fill};
+use crate::rows::Word;
 use mugo_isa::{Axis, Id};
 
 #[derive(Clone, Debug)]
@@ -137,25 +137,43 @@ impl Threads {
 
     /// Writes an id for every lane.
     pub fn write_id(&self, id: Id, row: &[Word]) {
+        let (mut at, mut rest, mut first) = (self.at, row, self.wave * self.lanes);
+        let mut length = if self.groups_per_wave > 1 {
+            self.group_threads
+        } else {
+            self.lanes
+        };
         match (id, &self.canvas) {
-            (Id::Lane, _) => count(row, 0, 0, 1, ENDLESS),
             (Id::Global(axis), Some(canvas)) if !canvas.is_points => {
-                self.write_places(axis, row, |place| place);
+                return self.write_places(axis, row, |place| place);
             }
-            (Id::Global(Axis::X), Some(_)) => count(row, self.at[0], 0, 1, ENDLESS),
-            _ => {
-                let length = if self.groups_per_wave > 1 {
-                    self.group_threads
-                } else {
-                    self.lanes
-                };
-                let (mut at, mut rest) = (self.at, row);
-                while let Some(group) = rest.split_off(..length as usize) {
-                    self.write_id_in_group(id, &at, group);
-                    if rest.is_empty() || !next_group(&mut at, &self.extent) {
-                        return;
-                    }
+            (Id::Lane, _) => (first, length) = (0, self.lanes),
+            _ => {}
+        }
+        // Each group that the wave holds is a run of lanes.
+        while let Some(run) = rest.split_off(..length as usize) {
+            let (base, period, size) = match id {
+                Id::Global(Axis::X) if self.canvas.is_some() => (at[0], 1, ENDLESS),
+                Id::Local(axis) | Id::Global(axis) => {
+                    let (axis, [x, y, _]) = (axis as usize, self.group);
+                    let origin = if matches!(id, Id::Global(_)) {
+                        at[axis]
+                    } else {
+                        0
+                    };
+                    (
+                        origin * self.group[axis],
+                        [1, x, x * y][axis],
+                        self.group[axis],
+                    )
                 }
+                Id::Group(axis) => (at[axis as usize], 1, 1),
+                Id::Wave => (self.wave, 1, 1),
+                _ => (0, 1, ENDLESS),
+            };
+            count(run, base, first, period, size);
+            if rest.is_empty() || !next_group(&mut at, &self.extent) {
+                return;
             }
         }
     }
@@ -177,55 +195,31 @@ impl Threads {
             d.set(second);
         }
     }
-
-    fn write_id_in_group(&self, id: Id, at: &[u32; 3], row: &[Word]) {
-        let first = self.wave * self.lanes;
-        match id {
-            Id::Local(axis) | Id::Global(axis) => {
-                let (axis, [x, y, _]) = (axis as usize, self.group);
-                let size = self.group[axis];
-                let base = if matches!(id, Id::Global(_)) {
-                    at[axis] * size
-                } else {
-                    0
-                };
-                count(row, base, first, [1, x, x * y][axis], size);
-            }
-            Id::LocalIndex => count(row, 0, first, 1, ENDLESS),
-            Id::Group(axis) => fill(row, at[axis as usize]),
-            _ => fill(row, self.wave),
-        }
-    }
 }
 
-/// Writes `base + index / period % size` for the indices from `first` up, with no division for each.
-#[cfg_attr(target_os = "none", inline(never))]
+/// Writes `base + index / period % size` for the indices from `first` up.
+#[inline]
 fn count(row: &[Word], base: u32, first: u32, period: u32, size: u32) {
-    let (period, size) = (period.max(1), size.max(1));
-    let (mut digit, mut left) = (first / period % size, period - first % period);
-    // In most groups four lanes in a row have one digit, or four that follow each other.
     let (quads, rest) = row.as_chunks();
-    let (rise, run) = if period == 1 { (1, size) } else { (0, period) };
-    if cfg!(feature = "tuned") && rest.is_empty() && (run | first).is_multiple_of(4) {
+    // Nearly all groups have sides that are powers of two.
+    if cfg!(feature = "tuned")
+        && rest.is_empty()
+        && period & period.wrapping_sub(1) | size & size.wrapping_sub(1) == 0
+    {
+        let (shift, mask, mut index) = (period.trailing_zeros(), size.wrapping_sub(1), first);
+        let mut next = || {
+            index += 1;
+            base + ((index - 1).wrapping_shr(shift) & mask)
+        };
         for [a, b, c, d] in quads {
-            let value = base + digit;
-            a.set(value);
-            b.set(value + rise);
-            c.set(value + 2 * rise);
-            d.set(value + 3 * rise);
-            left = left.saturating_sub(4);
-            if left == 0 {
-                (digit, left) = (digit + 1 + 3 * rise, period);
-                digit = if digit == size { 0 } else { digit };
-            }
+            a.set(next());
+            b.set(next());
+            c.set(next());
+            d.set(next());
         }
-        return;
-    }
-    for word in row {
-        word.set(base + digit);
-        left -= 1;
-        if left == 0 {
-            (digit, left) = (if digit + 1 == size { 0 } else { digit + 1 }, period);
+    } else {
+        for (index, word) in (first..ENDLESS).zip(row) {
+            word.set(base + index / period.max(1) % size.max(1));
         }
     }
 }

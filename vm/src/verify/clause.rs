@@ -190,8 +190,10 @@ impl Verifier<'_> {
     }
 
     fn write(&mut self, dest: Dest) {
-        let at_top = self.nesting.routine() == Routine::MAIN && self.nesting.depth() == 0;
-        self.scan.write(dest, at_top && !self.facts.early_exits);
+        let depth = self.nesting.depth();
+        let all_came =
+            self.nesting.routine() == Routine::MAIN && (depth > 0 || !self.facts.early_exits);
+        self.scan.write(dest, all_came.then_some(depth));
     }
 }
 

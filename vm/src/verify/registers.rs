@@ -21,6 +21,8 @@ pub(super) struct RegisterScan {
     pub registers: Registers,
     /// Written in every lane by now.
     defined: ChannelSet,
+    /// Written by now in every lane that is active, directly in the current arm.
+    defined_in_arm: ChannelSet,
     /// Holding a local value.
     local: ChannelSet,
     /// Written in the current arm of an outermost construct.
@@ -51,7 +53,7 @@ impl RegisterScan {
 
     fn read_row(&mut self, channel: Channel) {
         self.registers.rows.insert(channel);
-        if !self.defined.contains(channel) {
+        if !self.defined.contains(channel) && !self.defined_in_arm.contains(channel) {
             self.registers.started.insert(channel);
         }
         if self.in_ended_arm.contains(channel) {
@@ -59,18 +61,19 @@ impl RegisterScan {
         }
     }
 
-    /// `everywhere` says that every lane of the wave makes this write.
-    pub fn write(&mut self, dest: Dest, everywhere: bool) {
+    /// `depth` is the number of open constructs. It is missing in a function, and at the top level
+    /// once some lanes may have finished.
+    pub fn write(&mut self, dest: Dest, depth: Option<u8>) {
         match dest {
             Dest::Local(channel) => self.local.insert(channel),
             Dest::Register(channel) => {
                 self.registers.rows.insert(channel);
-                if everywhere {
-                    &mut self.defined
-                } else {
-                    &mut self.in_arm
+                match depth {
+                    Some(0) => return self.defined.insert(channel),
+                    Some(1) => self.defined_in_arm.insert(channel),
+                    _ => {}
                 }
-                .insert(channel);
+                self.in_arm.insert(channel);
             }
             _ => {}
         }
@@ -96,6 +99,7 @@ impl RegisterScan {
         match (control, depth) {
             (Control::Continue | Control::ContinueUnless, _) => self.continues = true,
             (Control::Else, 1) | (Control::EndIf | Control::EndLoop, 0) => {
+                self.defined_in_arm = ChannelSet::new();
                 let arm = core::mem::take(&mut self.in_arm);
                 self.in_ended_arm.insert_all(&arm);
                 if core::mem::take(&mut self.continues) {
