@@ -12,7 +12,8 @@ use mugo_isa::build::{Instruction, Program};
 use mugo_isa::{AluOp, Axis, BindingKind, Channel, Component, Control, Dest, Header, Id, Kind, Op};
 use mugo_isa::{Operand, Register, Select, Slot, Slots, Source, Space, Stage};
 
-const SIDE: u32 = EDGES.len() as u32;
+/// The rows, and the columns, of the whole grid.
+pub const SIDE: u32 = EDGES.len() as u32;
 const PARTIAL_ROWS: u32 = 3;
 /// As many as the smallest board has room for.
 const FORMS_IN_A_PROGRAM: usize = 32;
@@ -57,12 +58,13 @@ pub struct Form {
 #[derive(Clone, Debug)]
 pub struct Batch {
     forms: Vec<Form>,
-    /// How many rows of the grid they need to meet every value or pair of values.
+    /// How many rows of the grid they run on with all lanes.
     rows: u32,
 }
 
-/// Every form of every operation that a compute program's bundles can hold.
-pub fn batches() -> Vec<Batch> {
+/// Every form of every operation that a compute program's bundles can hold, on the first `rows` of
+/// the grid. A register meets a literal in every pair of values however few those are.
+pub fn batches(rows: u32) -> Vec<Batch> {
     let usable = |op: &Op| {
         op.slots() != Slots::Memory && !matches!(op.kind(), Kind::Kill(_) | Kind::Derivative)
     };
@@ -78,7 +80,7 @@ pub fn batches() -> Vec<Batch> {
             .collect::<Vec<_>>()
     };
     [
-        batches(ops().flat_map(every_mix).collect(), SIDE),
+        batches(ops().flat_map(every_mix).collect(), rows),
         batches(ops().flat_map(every_literal).collect(), 1),
     ]
     .concat()

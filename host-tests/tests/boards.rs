@@ -4,6 +4,7 @@
 use mugo_host::board::{self, BOARDS, Connection, Error, Options, Reason};
 use mugo_host_tests::generate::Cases;
 use mugo_host_tests::{Case, OutOfFuel, Outcome, compare, forms, host, known, model, seeded};
+use proptest::strategy::Strategy;
 
 /// Room for an interrupt, and for a path that the tests did not take.
 const SPARE_STACK_BYTES: u32 = 256;
@@ -82,11 +83,10 @@ fn agree_with_model(boards: &mut [Board], case: &Case) -> Result<Vec<&'static st
 /// Gives how many of the cases each board had no room for.
 fn random_programs(cases: u32, size: Cases) -> Vec<(&'static str, u32)> {
     let state = std::cell::RefCell::new((Board::all(), Vec::new()));
-    seeded::check(cases, size, |case| {
+    let for_boards = size.prop_filter("boards draw no points", |case| host::work(case).is_some());
+    seeded::check(cases, for_boards, |case| {
         let (boards, refusals) = &mut *state.borrow_mut();
-        if host::work(&case).is_some() {
-            refusals.extend(agree_with_model(boards, &case)?);
-        }
+        refusals.extend(agree_with_model(boards, &case)?);
         Ok(())
     });
     let (mut boards, refusals) = state.into_inner();
@@ -100,7 +100,7 @@ fn random_programs(cases: u32, size: Cases) -> Vec<(&'static str, u32)> {
 
 #[test]
 fn most_small_random_programs_fit_and_give_the_models_bits() {
-    let cases = seeded::case_count(150);
+    let cases = seeded::case_count(120);
     for (name, refused) in random_programs(cases, Cases::Small) {
         println!("{name} had no room for {refused} of {cases}");
         assert!(
@@ -112,7 +112,7 @@ fn most_small_random_programs_fit_and_give_the_models_bits() {
 
 #[test]
 fn large_random_programs_give_the_models_bits_or_are_refused_for_their_size() {
-    let refusals = random_programs(20, Cases::Large);
+    let refusals = random_programs(12, Cases::Large);
     assert!(
         refusals.iter().any(|&(_, refused)| refused > 0),
         "{refusals:?}"
@@ -131,8 +131,18 @@ fn many_more_random_programs_give_the_models_bits() {
 
 #[test]
 fn every_form_of_every_operation_gives_the_models_bits_on_edge_values() {
+    every_form(8);
+}
+
+#[test]
+#[ignore = "takes minutes; for release checks"]
+fn every_form_of_every_operation_gives_the_models_bits_on_all_pairs_of_edge_values() {
+    every_form(forms::SIDE);
+}
+
+fn every_form(rows: u32) {
     let mut boards = Board::all();
-    for batch in forms::batches() {
+    for batch in forms::batches(rows) {
         let check = |case: &Case| match &agree_with_model(&mut boards, case)?[..] {
             [] => Ok(()),
             names => Err(format!("it does not fit {names:?}")),

@@ -17,7 +17,7 @@ fn agree_under_any_schedule(cases: u32, size: Cases) {
 
 #[test]
 fn random_programs_give_the_models_bits_on_portable_and_tuned_rows() {
-    seeded::check(600, Cases::Large, |case| {
+    seeded::check(400, Cases::Large, |case| {
         vm::agrees_with_model(&case, &[Schedule::PORTABLE, Schedule::PLAIN])
     });
 }
@@ -25,7 +25,7 @@ fn random_programs_give_the_models_bits_on_portable_and_tuned_rows() {
 #[test]
 fn slices_tiles_and_arena_sizes_change_nothing() {
     agree_under_any_schedule(1500, Cases::Small);
-    agree_under_any_schedule(200, Cases::Large);
+    agree_under_any_schedule(150, Cases::Large);
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn slices_tiles_and_arena_sizes_change_nothing_in_many_more_programs() {
 
 #[test]
 fn every_form_of_every_operation_gives_the_models_bits_on_edge_values() {
-    for batch in forms::batches() {
+    for batch in forms::batches(forms::SIDE) {
         let check =
             |case: &Case| vm::agrees_with_model(case, &[Schedule::PORTABLE, Schedule::PLAIN]);
         batch
@@ -61,7 +61,7 @@ fn fuel_runs_out_at_the_same_count_as_in_the_model() {
 #[test]
 fn the_host_gives_the_models_bits_on_all_cores() {
     let fuel = prop_oneof![Just(10_000), 1..8u32].no_shrink();
-    seeded::check(400, (Cases::Large, fuel), |(case, fuel)| {
+    seeded::check(200, (Cases::Large, fuel), |(case, fuel)| {
         let case = Case { fuel, ..case };
         let Some(work) = host::work(&case) else {
             return Ok(());

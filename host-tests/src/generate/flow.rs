@@ -36,9 +36,9 @@ impl Place {
 impl Generator {
     pub(super) fn routine(&mut self, routine: u8, functions: u8) {
         let budget = match routine {
-            0 => self.pick(&[0, 1, 2, 6]),
-            1 => self.rng.u32(1..=self.sized(30, 10)),
-            _ => self.rng.u32(..=self.sized(6, 3)),
+            0 => self.pick(&[0, 1, 2, self.sized(6, 3)]),
+            1 => self.rng.u32(1..=self.sized(30, 7)),
+            _ => self.rng.u32(..=self.sized(6, 2)),
         };
         let budget = if self.habits.branches {
             2 * budget

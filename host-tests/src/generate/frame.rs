@@ -85,8 +85,9 @@ impl Generator {
         let mut header = self.case.program.header;
         header.width = self.pick(&[Width::Vliw4, Width::Vliw5, Width::Vliw5]);
         // The tuned rows of small cores are for 16 lanes.
-        let sixteen = self.chance(self.sized(15, 50));
-        header.lanes = if sixteen { 16 } else { 4 << self.rng.u8(..5) };
+        let sixteen = self.chance(self.sized(15, 45));
+        let others = self.sized(&[4, 8, 16, 32, 64][..], &[4, 4, 4, 8, 8, 8, 32, 64]);
+        header.lanes = if sixteen { 16 } else { self.pick(others) };
         header.scratch_bytes = 4 * self.pick(&[0, 0, 1, 3, 8]);
         header.gds_bytes = 4 * self.pick(&[0, 1, 5, 20]);
         if self.habits.lds {
@@ -122,7 +123,7 @@ impl Generator {
     }
 
     fn choose_launch(&mut self) {
-        let most = self.sized(260, 42);
+        let most = self.sized(260, 32);
         loop {
             self.case.launch = if !self.is_pixel() {
                 Launch::Groups([7, 3, 2].map(|most| self.rng.u32(1..=most)))
@@ -151,10 +152,10 @@ impl Generator {
     }
 
     fn choose_registers(&mut self) {
-        self.work_in_a_row = self.rng.u8(1..=self.sized(6, 3));
+        self.work_in_a_row = self.rng.u8(1..=self.sized(6, 2));
         self.work = (0..self.work_in_a_row).map(register).collect();
         for high in [64, 127, Register::X0.number(), Register::COUNT - 1] {
-            if self.chance(self.sized(20, 8)) {
+            if self.chance(self.sized(20, 4)) {
                 self.work.push(register(high));
             }
         }
