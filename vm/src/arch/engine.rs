@@ -44,6 +44,8 @@ struct Registers {
     one_lane: extern "C" fn(u32, u32) -> u32,
     stack: *const Word,
     stack_entries: usize,
+    /// The local index of the strip's first thread, and then its group's x, y and z.
+    thread: [u32; 4],
 }
 
 // The offsets that `engine.s` has. It reads a mask's low bits at its lowest address.
@@ -104,6 +106,13 @@ fn run_strip(machine: &mut Machine<'_>, first: usize, resumes: bool) {
         stack,
         ..
     } = machine;
+    let [x, y, z] = job.threads.at;
+    let thread = [
+        job.threads.wave * values.lanes as u32 + first as u32,
+        x,
+        y,
+        z,
+    ];
     let (wave, steps, lanes) = (&mut job.wave, plan.steps(), values.lanes);
     if first + STRIP > lanes || values.rows.is_empty() || !plan.starts_step(wave.pc) {
         return;
@@ -120,6 +129,7 @@ fn run_strip(machine: &mut Machine<'_>, first: usize, resumes: bool) {
         one_lane,
         stack: stack.as_ptr(),
         stack_entries: stack.len() / Layout::ENTRY_WORDS as usize,
+        thread,
     };
     // SAFETY: the engine starts at the start of a step, and stops at the first that is not tuned,
     // which the plan's last is. `Plan::open` has checked that the others name only rows and

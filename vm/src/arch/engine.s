@@ -20,6 +20,7 @@
 .equ STEPS, 28
 .equ ONE_LANE, 32
 .equ STACK, 36
+.equ THREAD, 44
 
 @ Offsets in `Wave`.
 .equ FUEL, 4
@@ -581,6 +582,27 @@ mugo_vm_engine:
     integer_row orr
     spread Xor
     integer_row eor
+
+.macro count a, b, lane, none:vararg
+    lsr lr, r2, r1
+    and lr, lr, r3
+    add lr, r12
+    vmov \a, lr
+    adds r2, #1
+.endm
+
+@ A shift by a register looks only at its low byte, which is where b has the shift.
+    unary Count
+    vmov r1, s0
+    ldr r3, [sp]
+    ldr r2, [r3, #THREAD]!
+    lsr r12, r1, #30
+    ldr r12, [r3, r12, lsl #2]
+    ubfx r3, r1, #18, #11
+    mul r12, r12, r3
+    ubfx r3, r1, #8, #10
+    lanes count
+    b .Lresult
 
 @ These are chosen only for a literal below 32.
 .Lrow_Shl:

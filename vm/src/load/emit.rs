@@ -44,19 +44,10 @@ impl Loader<'_, '_> {
                     .for_each(|&input| self.graph[input].uses += 1);
             }
         }
-        // Ids go first, since no kernel makes them and they would break a run of tuned steps.
-        for only_ids in [true, false] {
-            for root in (0..self.graph.node_count).map(Value) {
-                let node = &self.graph[root];
-                let is_id = node.action == Action::Flow(Flow::Id) && node.uses > 0;
-                let wanted = if only_ids {
-                    is_id && CHAINS
-                } else {
-                    node.is_kept()
-                };
-                if wanted && node.is_pending() && root != self.held.value {
-                    self.visit(root);
-                }
+        for root in (0..self.graph.node_count).map(Value) {
+            let node = &self.graph[root];
+            if node.is_kept() && node.is_pending() {
+                self.visit(root);
             }
         }
         self.settle(false);
@@ -227,6 +218,18 @@ impl Loader<'_, '_> {
     /// Finds the kernel for a node, with its operands in the order that loads the least.
     #[inline(never)]
     fn tune(&self, node: &Node, in_accumulator: Value) -> Option<Tuning> {
+        if let (Action::Flow(Flow::Id), &[_, digit]) = (node.action, node.inputs()) {
+            let fetch = Fetch {
+                load: false,
+                second: Second::Literal,
+            };
+            let tuning = Tuning {
+                kernel: Kernel::Count,
+                fetch,
+                swapped: false,
+            };
+            return (self.graph[digit].literal() != Some(0)).then_some(tuning);
+        }
         let (Action::Op(op), &[mut a, ref rest @ ..]) = (node.action, node.inputs()) else {
             return None;
         };

@@ -5,8 +5,9 @@
 
 use super::graph::{Key, Role, Value};
 use super::{Loader, is_same_in_all_lanes};
+use crate::arch::CHAINS;
 use crate::num::{ONE, SIGN};
-use crate::plan::{Action, Flow, Uniform};
+use crate::plan::{Action, Flow, Kernel, Uniform};
 use mugo_isa::{
     AluOp, Bundles, Channel, Dest, FormatError, Id, Kind, Op, Operand, Scale, Source, When,
 };
@@ -367,15 +368,34 @@ impl Loader<'_, '_> {
         // It has a name, so that one row serves all its uses.
         let name = self.graph.find(Key::id(id));
         if self.graph.name(name).entry == Value::NONE {
-            let code = self.graph.literal(id.code().into());
+            let inputs = [
+                self.graph.literal(id.code().into()),
+                self.graph.literal(self.digit(id).unwrap_or(0)),
+            ];
             let value = self
                 .graph
-                .node(Action::Flow(Flow::Id), &[code], Some(false));
+                .node(Action::Flow(Flow::Id), &inputs, Some(false));
             // The step writes all lanes, so it must not be given a register as its output.
             self.graph[value].claimed = true;
             self.graph.name(name).entry = value;
         }
         self.graph.name(name).entry
+    }
+
+    /// Describes an id that is some bits of the thread's local index, plus its group's origin.
+    fn digit(&self, id: Id) -> Option<u32> {
+        let header = self.verified.program().header();
+        let (Id::Local(axis) | Id::Global(axis)) = id else {
+            return None;
+        };
+        let [x, y, z] = header.group.map(u32::from);
+        // Such a group shares no wave.
+        let fills_waves = (x * y * z).is_power_of_two() && x * y * z >= header.lanes.into();
+        let (period, size) = [(1, x), (x, y), (x * y, z)][axis as usize];
+        (CHAINS && fills_waves).then(|| {
+            let scale = if matches!(id, Id::Global(_)) { size } else { 0 };
+            Kernel::count(period.trailing_zeros(), size - 1, axis as u32, scale)
+        })
     }
 
     fn constant(&mut self, binding: u8, word: u16) -> Value {

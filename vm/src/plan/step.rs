@@ -112,7 +112,7 @@ pub(crate) enum Flow {
     Discard,
     Barrier,
     End,
-    /// Gives the id whose code is a.
+    /// Gives the id whose code is a. Input b is for `Kernel::Count`.
     Id,
     /// Gives word b of binding a.
     Constant,

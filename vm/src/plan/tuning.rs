@@ -19,6 +19,8 @@ macro_rules! with_kernels {
             // Of a row in the accumulator.
             Pass Negate Absolute Sqrt Sin Cos SinTurns CosTurns Floor Fract
             FloatToInt FloatToUint IntToFloat UintToFloat
+            // Of nothing: an id, which b describes.
+            Count
             // Of the accumulator and b. `From` and `Into` are the same with the two swapped.
             Div DivInto Min MinFrom Max MaxFrom AtLeastZero
             AddInt SubInt MulInt And Or Xor Shl Shr Sar Pack
@@ -129,6 +131,12 @@ impl Kernel {
             Flow::Repeat => Self::Repeat,
             _ => return None,
         })
+    }
+
+    /// The b of `Count`, which gives `(local index >> shift & mask) + group[axis] * scale`. It is
+    /// never 0.
+    pub fn count(shift: u32, mask: u32, axis: u32, scale: u32) -> u32 {
+        shift | mask << 8 | scale << 18 | (axis + 1) << 30
     }
 
     /// Whether it leaves a row in the accumulator.

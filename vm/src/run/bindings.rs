@@ -124,11 +124,10 @@ impl<'a> Bindings<'a> {
         Self { points, ..self }
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
-    pub(crate) fn slot(&self, index: u32) -> Binding<'a> {
+    #[inline]
+    pub(crate) fn slot(&self, index: u32) -> &'a Binding<'a> {
         self.slots
             .get(index as usize)
-            .copied()
-            .unwrap_or(Binding::none())
+            .unwrap_or(const { &Binding::none() })
     }
 }

@@ -3,7 +3,7 @@
 //! The stack holds the lanes that entered each open construct. A lane that an `if` has turned off
 //! needs no record of its own: it is one that entered, is not active, and waits for nothing else.
 
-use super::machine::{Machine, Stop};
+use super::machine::Machine;
 use crate::plan::{Flow, Layout, Output, Step, Trait};
 use crate::rows::{Word, put};
 use crate::{Fault, arch};
@@ -63,6 +63,10 @@ impl Wave {
             helpers,
             ..Self::default()
         }
+    }
+
+    pub(super) fn finish(&mut self) {
+        self.pc = Self::FINISHED;
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -152,19 +156,14 @@ impl<'a> Machine<'a> {
         write(entry, EXTRA, extra);
     }
 
-    /// Runs a step of control flow, and says if that ends the wave's turn.
+    /// Runs a step of control flow that does not end the wave's turn.
     #[cfg_attr(target_os = "none", inline(never))]
-    pub(super) fn flow(&mut self, flow: Flow, step: Step<'_>) -> Result<Option<Stop>, Fault> {
+    pub(super) fn flow(&mut self, flow: Flow, step: Step<'_>) -> Result<(), Fault> {
         let here = self.job.wave.pc;
         let next = here + step.len();
         self.job.wave.pc = next;
         self.budget -= arch::STEP_CYCLES;
         let target = match flow {
-            Flow::Barrier => return Ok(Some(Stop::Barrier)),
-            Flow::End if self.job.wave.depth == 0 => {
-                self.job.wave.pc = Wave::FINISHED;
-                return Ok(Some(Stop::End));
-            }
             Flow::End => {
                 let (entry, wave) = (self.entry(0), &mut self.job.wave);
                 wave.wake(read(entry, ENTERED) & !wave.stopped);
@@ -213,7 +212,7 @@ impl<'a> Machine<'a> {
                 });
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     /// The steps after which no lane may be active.

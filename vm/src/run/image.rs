@@ -44,7 +44,7 @@ impl Machine<'_> {
         let image = self.bindings.slot(step.number(0));
         let (u, v) = (self.operand(step, 1), self.operand(step, 2));
         if op.data() > 0 {
-            return self.store(op, &image, [u, v], step);
+            return self.store(op, image, [u, v], step);
         }
         for lane in lanes(self.job.wave.active) {
             let results = match op {

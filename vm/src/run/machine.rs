@@ -119,11 +119,17 @@ impl<'a> Machine<'a> {
             }
             match step.action().ok_or(Fault::Mismatch)? {
                 Action::Flow(flow @ (Flow::Id | Flow::Constant)) => self.fetch(flow, step),
-                Action::Flow(flow) => {
-                    if let Some(stop) = self.flow(flow, step)? {
-                        return Ok(stop);
-                    }
+                Action::Flow(Flow::End) if self.job.wave.depth == 0 => {
+                    self.job.wave.finish();
+                    self.budget -= arch::STEP_CYCLES;
+                    return Ok(Stop::End);
                 }
+                Action::Flow(Flow::Barrier) => {
+                    self.job.wave.pc += step.len();
+                    self.budget -= arch::STEP_CYCLES;
+                    return Ok(Stop::Barrier);
+                }
+                Action::Flow(flow) => self.flow(flow, step)?,
                 Action::Op(op) if op.kind() == Kind::Lane => self.portable(op, step),
                 Action::Op(op) => {
                     self.job.wave.pc += step.len();

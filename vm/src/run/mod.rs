@@ -64,7 +64,7 @@ impl Status {
 #[derive(Clone, Debug)]
 pub struct Job {
     phase: Phase,
-    threads: Threads,
+    pub(crate) threads: Threads,
     pub(crate) wave: Wave,
     fuel: u32,
     tuned: bool,

@@ -212,7 +212,9 @@ impl<'a> Machine<'a> {
     }
 
     fn clear(&mut self, words: &[Word]) {
-        fill(words, 0);
-        self.budget -= 2 * words.len() as i32;
+        if !words.is_empty() {
+            fill(words, 0);
+            self.budget -= 2 * words.len() as i32;
+        }
     }
 }

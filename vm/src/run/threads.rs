@@ -7,7 +7,7 @@ use crate::rows::Word;
 use mugo_isa::{Axis, Id};
 
 #[derive(Clone, Debug)]
-pub(super) struct Threads {
+pub(crate) struct Threads {
     pub lanes: u32,
     /// The dispatch in groups, or the picture in pixels.
     pub extent: [u32; 3],
