@@ -31,7 +31,8 @@
 .equ RETURNED, 40
 
 .equ ONE_STRIP, 64      @ Bytes in a row of 16 lanes.
-.equ STEP_CYCLES, 64    @ Charged for each step. Dear kernels take more.
+.equ ROW_CYCLES, 64     @ Charged for a step on a row. Dear kernels take more.
+.equ WAVE_CYCLES, 32    @ Charged for a step on the whole wave.
 
 @ Expands `\body accumulator, b, lane, ...` for each lane.
 .macro lanes body, args:vararg
@@ -71,8 +72,8 @@
     ldr pc, [r9, r2, lsl #2]
 .endm
 
-.macro next
-    subs r10, #STEP_CYCLES
+.macro next cycles=ROW_CYCLES
+    subs r10, #\cycles
     ble .Lout_of_time
     dispatch
 .endm
@@ -141,6 +142,11 @@ mugo_vm_engine:
 
 .macro fetch_literal name
     fetch \name
+    vldm r4!, {s0}
+.endm
+
+.macro loop_fetch name
+.Lloop_\name:
     vldm r4!, {s0}
 .endm
 
@@ -633,7 +639,7 @@ mugo_vm_engine:
     lanes alone, vcvt.s32.f32
     vmov s0, s1, r1, r2
     pairs pack
-    sub r10, #STEP_CYCLES
+    sub r10, #ROW_CYCLES
     b .Lresult
 
 @ ---- Tests. Each gathers a bit for each lane in r1, and flips those that r12 has.
@@ -666,35 +672,18 @@ mugo_vm_engine:
     adcs r1, r1
 .endm
 
-@ Makes a test against one finite value strict, by moving that to its neighbour.
-.macro to_neighbour name, zero, move
-.Lone_\name:
-    vmov r3, s0
-    lsls r2, r3, #1
-    it eq
-    moveq r3, #\zero
-    cmp r2, #0xff000000
-    bhs .Lspread_\name
-    asrs r2, r3, #31
-    orr r2, r2, #1
-    \move r3, r2
-    vmov s0, r3
-.endm
-
 .macro row_test name, body, outcomes
-.Lspread_\name:
-    bl .Lspread
 .Lrow_\name:
     mov r3, #\outcomes
     b \body
 .endm
 
-    to_neighbour TestGe, 1<<31, subs
 .Lone_TestGt:
     lanes note_carry, 1
     b 1f
 
-    to_neighbour TestLe, 0, adds
+    
+    loop_fetch TestLt
 .Lone_TestLt:
     lanes note_carry, 0
 1:  rbit r1, r1
@@ -703,9 +692,9 @@ mugo_vm_engine:
     next
 
     row_test TestGt, .Lfail_if, LESS|EQUAL|UNORDERED
-    row_test TestGe, .Lfail_if, LESS|UNORDERED
+    comparison TestGe, .Lfail_if, LESS|UNORDERED
     row_test TestLt, .Lfail_unless, LESS
-    row_test TestLe, .Lfail_unless, LESS|EQUAL
+    comparison TestLe, .Lfail_unless, LESS|EQUAL
 
     spread TestEqInt
     mov r12, #-1
@@ -752,16 +741,18 @@ mugo_vm_engine:
     vmov r2, s0
     b 1f
 
+    loop_fetch ScalarAdd
     scalar ScalarAdd
     add r2, r3
 1:  lsrs r1, r0, #21
     str r2, [r8, r1, lsl #2]
-    next
+.Lnext_for_wave:
+    next WAVE_CYCLES
 
 .macro scalar_test name, holds
     scalar \name
     cmp r2, r3
-    b\holds .Lnext
+    b\holds .Lnext_for_wave
     b .Lall_fail
 .endm
 
@@ -771,8 +762,12 @@ mugo_vm_engine:
     scalar_test ScalarLe, le
     scalar_test ScalarHi, hi
     scalar_test ScalarHs, hs
-    scalar_test ScalarLo, lo
     scalar_test ScalarLs, ls
+    loop_fetch ScalarLo
+    scalar ScalarLo
+    cmp r2, r3
+    bhs .Lall_fail
+    next WAVE_CYCLES
 .Lall_fail:
     mov r1, #-1
     b .Lfailed
@@ -814,7 +809,7 @@ mugo_vm_engine:
 
     whole_wave Loop
     push_active
-    b .Lnext
+    b .Lnext_for_wave
 
     whole_wave If
     push_active
@@ -850,10 +845,11 @@ mugo_vm_engine:
     whole_wave Break
     mov r3, r11
     b 2f
+    loop_fetch BreakUnless
     whole_wave BreakUnless
     ands r3, r7, r11
     bne 1f
-    next
+    next WAVE_CYCLES
 1:  bics r7, r3
 2:  find_wave
     ldrh r1, [r12, #WAITING]
@@ -861,13 +857,14 @@ mugo_vm_engine:
     strh r1, [r12, #WAITING]
     bics r11, r11, r3
 .Lskip_if_none:
-    bne .Lnext
+    bne .Lnext_for_wave
     ldr r1, [sp]
     b .Ljump
 
+    loop_fetch Repeat
     whole_wave Repeat
     cmp r11, #0
-    beq .Lnext
+    beq .Lnext_for_wave
     find_wave
     ldr r2, [r12, #FUEL]
     subs r2, #1
@@ -877,7 +874,7 @@ mugo_vm_engine:
     ldr r3, [r1, #STEPS]
     vmov r2, s0
     add r4, r3, r2, lsl #2
-    next
+    next WAVE_CYCLES
 
 @ ---- The table: the entries of the fetches, and then the two entries of each kernel.
 
@@ -893,4 +890,7 @@ mugo_vm_engine:
 .endr
 .irp second, row_SubFrom, literal_SubFrom, row_Mul, literal_Mul, Square
     .word .Lchain_\second + 1, .Lload_\second + 1
+.endr
+.irp name, TestLt, ScalarAdd, ScalarLo, BreakUnless, Repeat
+    .word .Lloop_\name + 1
 .endr

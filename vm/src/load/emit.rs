@@ -219,10 +219,7 @@ impl Loader<'_, '_> {
     #[inline(never)]
     fn tune(&self, node: &Node, in_accumulator: Value) -> Option<Tuning> {
         if let (Action::Flow(Flow::Id), &[_, digit]) = (node.action, node.inputs()) {
-            let fetch = Fetch {
-                load: false,
-                second: Second::Literal,
-            };
+            let fetch = Fetch::LITERAL;
             let tuning = Tuning {
                 kernel: Kernel::Count,
                 fetch,

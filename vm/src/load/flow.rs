@@ -5,7 +5,7 @@
 //! own target words until it is.
 
 use super::Loader;
-use crate::plan::{Action, Fetch, Field, Flow, Kernel, Output, Second, Tuning};
+use crate::plan::{Action, Fetch, Field, Flow, Kernel, Output, Tuning};
 
 use mugo_isa::{Control, limits};
 
@@ -137,10 +137,7 @@ impl Loader<'_, '_> {
 
     /// Writes a step. Those that never jump ignore the target.
     fn jump(&mut self, flow: Flow, number: u32, target: u32) {
-        let fetch = Fetch {
-            load: false,
-            second: Second::Literal,
-        };
+        let fetch = Fetch::LITERAL;
         let tuning = Kernel::for_flow(flow).map(|kernel| Tuning {
             kernel,
             fetch,

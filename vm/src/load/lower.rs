@@ -6,7 +6,7 @@
 use super::graph::{Key, Role, Value};
 use super::{Loader, is_same_in_all_lanes};
 use crate::arch::CHAINS;
-use crate::num::{ONE, SIGN};
+use crate::num::{INFINITY, ONE, SIGN};
 use crate::plan::{Action, Flow, Kernel, Uniform};
 use mugo_isa::{
     AluOp, Bundles, Channel, Dest, FormatError, Id, Kind, Op, Operand, Scale, Source, When,
@@ -276,6 +276,21 @@ impl Loader<'_, '_> {
                 Op::NeInt,
                 [self.gate(when, holds, harmless), self.graph.literal(0)],
             );
+        }
+        if CHAINS && compare == Op::Ge {
+            // The engine's strict tests are quicker, and `a >= b` is `a > c` for the c just below b.
+            for (input, toward) in inputs.iter_mut().zip([0, SIGN]) {
+                let bits = self.graph[*input].literal().unwrap_or(0);
+                if (1..INFINITY).contains(&(bits & !SIGN)) {
+                    let next = if bits & SIGN == toward {
+                        bits + 1
+                    } else {
+                        bits - 1
+                    };
+                    (compare, *input) = (Op::Gt, self.graph.literal(next));
+                    break;
+                }
+            }
         }
         let node = self.graph.node(Action::Op(compare), &inputs, None);
         self.graph[node].role = role;

@@ -43,8 +43,8 @@ impl Layout {
     /// The word at which a frame starts.
     #[inline(never)]
     pub fn frame_start(&self, frame: u32) -> usize {
-        let sum = |parts: &[u32]| parts.iter().sum::<u32>() as usize;
-        sum(&self.shared) + frame as usize * sum(&self.frame)
+        let ([a, b, c], [d, e, f, g, h]) = (self.shared, self.frame);
+        (a + b + c) as usize + frame as usize * (d + e + f + g + h) as usize
     }
 
     pub fn words(&self) -> usize {

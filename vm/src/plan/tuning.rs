@@ -164,6 +164,12 @@ pub(crate) struct Fetch {
 }
 
 impl Fetch {
+    /// A literal as b, and nothing else.
+    pub const LITERAL: Self = Self {
+        load: false,
+        second: Second::Literal,
+    };
+
     // The entries of the fetches. 0 is for steps that are not tuned.
     /// Two for each kind of second operand: without a load, and with one.
     const PLAIN: u32 = 1;
@@ -171,14 +177,24 @@ impl Fetch {
     /// two for a row and two for a literal each, and then two for `Square`.
     const FUSED: u32 = 9;
     const SQUARE: u32 = Self::FUSED + 4 * Kernel::Square as u32;
-    const END: u32 = Self::SQUARE + 2;
+    /// Then one each for what loops are made of, with a literal and no load.
+    const IN_LOOPS: u32 = Self::SQUARE + 2;
+    const LOOP_KERNELS: [Kernel; 5] = [
+        Kernel::TestLt,
+        Kernel::ScalarAdd,
+        Kernel::ScalarLo,
+        Kernel::BreakUnless,
+        Kernel::Repeat,
+    ];
+    const END: u32 = Self::IN_LOOPS + Self::LOOP_KERNELS.len() as u32;
 
     fn from_entry(entry: u32) -> Option<Self> {
         let seconds = [Second::None, Second::Row, Second::Uniform, Second::Literal];
         let second = match entry {
             Self::PLAIN..Self::FUSED => (entry - Self::PLAIN) / 2,
             Self::FUSED..Self::SQUARE => ((entry - Self::FUSED) % 4) | 1,
-            Self::SQUARE..Self::END => 0,
+            Self::SQUARE..Self::IN_LOOPS => 0,
+            Self::IN_LOOPS..Self::END => return Some(Self::LITERAL),
             _ => return None,
         };
         Some(Self {
@@ -202,6 +218,12 @@ impl Tuning {
     const FIRST_ENTRY: u8 = Fetch::END as u8;
 
     pub fn fetch_entry(self) -> u32 {
+        let in_loops = Fetch::LOOP_KERNELS
+            .iter()
+            .position(|&kernel| kernel == self.kernel);
+        if let Some(index) = in_loops.filter(|_| self.fetch == Fetch::LITERAL) {
+            return Fetch::IN_LOOPS + index as u32;
+        }
         let fused = Fetch::FUSED + 4 * self.kernel as u32;
         let entry = match self.fetch.second {
             _ if self.kernel == Kernel::Square => Fetch::SQUARE,
@@ -239,8 +261,13 @@ pub(super) fn is_safe(
             Second::Uniform => b < uniforms,
             Second::None | Second::Literal => true,
         };
-    let kernel = step.kernel_entry().wrapping_sub(Tuning::FIRST_ENTRY) / 2;
-    let run = if step.fetch() >= Fetch::FUSED || kernel < Kernel::ScalarMove as u8 {
+    // A fetch that belongs to one kernel runs that, whatever the step says.
+    let kernel = match step.fetch() {
+        ..Fetch::FUSED => step.kernel_entry().wrapping_sub(Tuning::FIRST_ENTRY) / 2,
+        Fetch::FUSED..Fetch::IN_LOOPS => Kernel::Add as u8,
+        entry => Fetch::LOOP_KERNELS[(entry - Fetch::IN_LOOPS) as usize % 5] as u8,
+    };
+    let run = if kernel < Kernel::ScalarMove as u8 {
         output < rows
     } else if kernel < Kernel::If as u8 {
         a < uniforms && output < uniforms

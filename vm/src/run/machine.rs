@@ -23,7 +23,7 @@ pub(crate) struct Machine<'a> {
     /// The cycles that are left of the slice.
     pub budget: i32,
     pub(super) bindings: &'a Bindings<'a>,
-    pub(super) layout: Layout,
+    pub(super) layout: &'a Layout,
     arena: &'a [Word],
     pub(super) gds: &'a [Word],
     pub(super) lds: &'a [Word],
@@ -39,9 +39,9 @@ pub(crate) struct Machine<'a> {
 
 /// Cuts parts of these lengths from the start of `words`. One that does not fit is empty, as are all
 /// after it.
-fn split<const N: usize>(mut words: &[Word], lengths: [u32; N]) -> [&[Word]; N] {
+fn split<'a, const N: usize>(mut words: &'a [Word], lengths: &[u32; N]) -> [&'a [Word]; N] {
     let mut parts = [&[][..]; N];
-    for (part, &length) in parts.iter_mut().zip(&lengths) {
+    for (part, &length) in parts.iter_mut().zip(lengths) {
         (*part, words) = words.split_at_checked(length as usize).unwrap_or_default();
     }
     parts
@@ -51,12 +51,12 @@ impl<'a> Machine<'a> {
     pub(super) fn new(
         job: &'a mut Job,
         plan: &'a Plan<'a>,
-        layout: Layout,
+        layout: &'a Layout,
         arena: &'a mut [u32],
         bindings: &'a Bindings<'a>,
     ) -> Self {
         let arena = Cell::from_mut(arena).as_slice_of_cells();
-        let [gds, lds, prologue_scalars] = split(arena, layout.shared);
+        let [gds, lds, prologue_scalars] = split(arena, &layout.shared);
         let mut machine = Self {
             job,
             plan,
@@ -93,7 +93,7 @@ impl<'a> Machine<'a> {
             .arena
             .get(self.layout.frame_start(frame)..)
             .unwrap_or_default();
-        let [waiting, stack, uniforms, rows, scratch] = split(frame, self.layout.frame);
+        let [waiting, stack, uniforms, rows, scratch] = split(frame, &self.layout.frame);
         (self.waiting, self.stack, self.scratch) = (waiting, stack, scratch);
         self.values = Values {
             uniforms,

@@ -157,7 +157,7 @@ impl Job {
         if sizes != self.sizes || layout.words() > arena.len() {
             return Err(Fault::Mismatch);
         }
-        let mut machine = Machine::new(self, plan, layout, arena, bindings);
+        let mut machine = Machine::new(self, plan, &layout, arena, bindings);
         let status = arch::with_exact_floats(|| {
             loop {
                 machine.budget = slice.0.clamp(1, i32::MAX as u32) as i32;
