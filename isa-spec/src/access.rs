@@ -180,8 +180,7 @@ impl Access {
         self.address.get(..self.op.sources()).unwrap_or_default()
     }
 
-    #[inline]
-    pub(crate) fn decode(reader: &mut Reader<'_>) -> Option<Self> {
+    pub(crate) fn decode(&mut self, reader: &mut Reader<'_>) -> Option<()> {
         let op = Op::from_code(reader.u8()?).filter(|op| op.slots() == Slots::Memory)?;
         let space = match reader.u8()? {
             index @ ..TABLE => Space::Binding(index),
@@ -195,37 +194,37 @@ impl Access {
             },
             _ => return None,
         };
-        let mut access = Self::new(op, space);
+        *self = Self::new(op, space);
         if op.results() > 0 {
-            access.dest = Register::new(reader.u8()?)?;
+            self.dest = Register::new(reader.u8()?)?;
             let mut codes = reader.u16()?;
-            for select in &mut access.select {
+            for select in &mut self.select {
                 *select = *Select::ALL.get(usize::from(codes & 15))?;
                 codes >>= 4;
             }
         }
-        for operand in access.address.iter_mut().take(op.sources()) {
-            *operand = Operand::decode(reader)?;
+        for operand in self.address.iter_mut().take(op.sources()) {
+            operand.decode(reader)?;
         }
         if op.is_addressed() {
-            access.stride = reader.u16()?;
-            access.offset = reader.u32()?;
+            self.stride = reader.u16()?;
+            self.offset = reader.u32()?;
         }
         if op.data() > 0 {
             let given = match op.data() {
                 4 => reader.u8().filter(|&given| given < 16)?,
                 count => (1 << count) - 1,
             };
-            for (n, data) in access.data.iter_mut().enumerate() {
+            for (n, data) in self.data.iter_mut().enumerate() {
                 if given >> n & 1 == 1 {
-                    *data = Some(Operand::decode(reader)?);
+                    data.insert(Operand::ZERO).decode(reader)?;
                 }
             }
         }
         if op == Op::Sample {
-            access.sampler = Sampler::from_bits(reader.u8()?)?;
+            self.sampler = Sampler::from_bits(reader.u8()?)?;
         }
-        Some(access)
+        Some(())
     }
 
     /// Fails for what the encoding has no room for: an ALU operation, or missing data.

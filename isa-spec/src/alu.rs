@@ -160,11 +160,10 @@ impl AluOp {
         self.update_predicate = extras & UPDATE_PREDICATE != 0;
         self.update_test = extras & UPDATE_TEST != 0;
         for (n, operand) in self.operands.iter_mut().enumerate() {
-            *operand = if n < self.op.sources() {
-                Operand::decode(reader)?
-            } else {
-                Operand::ZERO
-            };
+            *operand = Operand::ZERO;
+            if n < self.op.sources() {
+                operand.decode(reader)?;
+            }
         }
         Some(layout & ENDS_BUNDLE != 0)
     }

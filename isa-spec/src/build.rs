@@ -202,8 +202,12 @@ fn read_instruction(
             _ => return Err(FormatError::Code { offset }),
         },
         crate::Instruction::Memory(clause) => {
-            let accesses = clause.map(|access| access.map(|(_, access)| access));
-            Instruction::Memory(accesses.collect::<Result<_, _>>()?)
+            let mut accesses = Vec::new();
+            clause.try_for_each(|_, access| {
+                accesses.push(*access);
+                Ok::<_, FormatError>(())
+            })?;
+            Instruction::Memory(accesses)
         }
         crate::Instruction::Control(control) => Instruction::Control(control),
     })

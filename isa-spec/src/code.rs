@@ -3,7 +3,7 @@
 //! An instruction starts with its code. A clause goes on with its length in bytes, as 16 bits.
 
 use crate::bytes::Reader;
-use crate::{Access, Bundle, FormatError};
+use crate::{Access, Bundle, FormatError, Op, Space};
 
 /// An instruction that is not a clause. Several of them consume each lane's *test flag*, which
 /// `UPDATE_EXEC_MASK` clears where its comparison fails, and set it again.
@@ -87,25 +87,9 @@ struct Cursor<'a> {
     end: u32,
 }
 
-impl<'a> Cursor<'a> {
+impl Cursor<'_> {
     fn offset(&self) -> u32 {
         self.end.wrapping_sub(self.reader.0.len() as u32)
-    }
-
-    /// Decodes the next item, if there is one, and gives it with its offset. Nothing follows an
-    /// error.
-    fn next<T>(
-        &mut self,
-        decode: impl FnOnce(&mut Self) -> Option<T>,
-    ) -> Option<Result<(u32, T), FormatError>> {
-        if self.reader.is_empty() {
-            return None;
-        }
-        let offset = self.offset();
-        Some(decode(self).map(|item| (offset, item)).ok_or_else(|| {
-            self.reader = Reader(&[]);
-            FormatError::Code { offset }
-        }))
     }
 }
 
@@ -126,25 +110,38 @@ impl<'a> Iterator for Instructions<'a> {
     type Item = Result<(u32, Instruction<'a>), FormatError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next(|cursor| {
-            let code = cursor.reader.u8()?;
-            if code > MEMORY {
-                return Some(Instruction::Control(match code {
-                    CALL => Control::Call(cursor.reader.u8()?),
-                    _ => *PLAIN_CONTROLS.get(usize::from(code.checked_sub(PLAIN)?))?,
-                }));
-            }
-            let length = cursor.reader.u16().filter(|&length| length > 0)?;
-            let reader = Reader(cursor.reader.take(length.into())?);
-            let clause = Cursor {
-                reader,
-                end: cursor.offset(),
-            };
-            Some(match code {
-                ALU => Instruction::Alu(Bundles(clause)),
-                SCALAR => Instruction::Scalar(Bundles(clause)),
-                _ => Instruction::Memory(Accesses(clause)),
-            })
+        if self.0.reader.is_empty() {
+            return None;
+        }
+        let offset = self.0.offset();
+        let instruction = Instruction::decode(&mut self.0).ok_or_else(|| {
+            // Nothing follows an error.
+            self.0.reader = Reader(&[]);
+            FormatError::Code { offset }
+        });
+        Some(instruction.map(|instruction| (offset, instruction)))
+    }
+}
+
+impl<'a> Instruction<'a> {
+    fn decode(cursor: &mut Cursor<'a>) -> Option<Self> {
+        let code = cursor.reader.u8()?;
+        if code > MEMORY {
+            return Some(Instruction::Control(match code {
+                CALL => Control::Call(cursor.reader.u8()?),
+                _ => *PLAIN_CONTROLS.get(usize::from(code.checked_sub(PLAIN)?))?,
+            }));
+        }
+        let length = cursor.reader.u16().filter(|&length| length > 0)?;
+        let reader = Reader(cursor.reader.take(length.into())?);
+        let clause = Cursor {
+            reader,
+            end: cursor.offset(),
+        };
+        Some(match code {
+            ALU => Instruction::Alu(Bundles(clause)),
+            SCALAR => Instruction::Scalar(Bundles(clause)),
+            _ => Instruction::Memory(Accesses(clause)),
         })
     }
 }
@@ -161,22 +158,36 @@ impl Bundles<'_> {
         mut visit: impl FnMut(u32, &Bundle) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut bundle = Bundle::empty();
-        while let Some(decoded) = self.0.next(|cursor| bundle.decode(&mut cursor.reader)) {
-            visit(decoded?.0, &bundle)?;
+        while !self.0.reader.is_empty() {
+            let offset = self.0.offset();
+            bundle
+                .decode(&mut self.0.reader)
+                .ok_or(FormatError::Code { offset })?;
+            visit(offset, &bundle)?;
         }
         Ok(())
     }
 }
 
-/// The operations of a memory clause, each with its offset in the code.
+/// The operations of a memory clause.
 #[derive(Clone, Debug)]
 pub struct Accesses<'a>(Cursor<'a>);
 
-impl Iterator for Accesses<'_> {
-    type Item = Result<(u32, Access), FormatError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.0.next(|cursor| Access::decode(&mut cursor.reader))
+impl Accesses<'_> {
+    /// Calls `visit` with each operation and its offset in the code.
+    pub fn try_for_each<E: From<FormatError>>(
+        mut self,
+        mut visit: impl FnMut(u32, &Access) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut access = Access::new(Op::Load, Space::Table);
+        while !self.0.reader.is_empty() {
+            let offset = self.0.offset();
+            access
+                .decode(&mut self.0.reader)
+                .ok_or(FormatError::Code { offset })?;
+            visit(offset, &access)?;
+        }
+        Ok(())
     }
 }
 

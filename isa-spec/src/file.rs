@@ -84,14 +84,9 @@ impl<'a> File<'a> {
 
     /// Checks a file's length and checksum, and the shape of all its sections but the code.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
-        let file = Self::open(bytes)?;
-        let mut reader = file.sections.clone();
-        loop {
-            Program::decode(&mut reader)?;
-            if reader.is_empty() {
-                return Ok(file);
-            }
-        }
+        Program::parse(bytes)?;
+        let sections = Reader(bytes.get(PREAMBLE_BYTES..).unwrap_or_default());
+        Ok(Self { sections })
     }
 
     /// Its programs. The first is the one to run.
@@ -135,9 +130,14 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// The first program of a file.
+    /// The first program of a file, all of which is checked as [`File::parse`] checks it.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, FormatError> {
-        Self::decode(&mut File::parse(bytes)?.sections)
+        let mut reader = File::open(bytes)?.sections;
+        let first = Self::decode(&mut reader);
+        while first.is_ok() && !reader.is_empty() {
+            Self::decode(&mut reader)?;
+        }
+        first
     }
 
     /// What it states about itself.

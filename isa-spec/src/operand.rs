@@ -132,10 +132,11 @@ impl Operand {
         neg: false,
     };
 
-    pub(crate) fn decode(reader: &mut Reader<'_>) -> Option<Self> {
+    pub(crate) fn decode(&mut self, reader: &mut Reader<'_>) -> Option<()> {
         let first = reader.u8()?;
         let form = first & !(NEG | ABS);
-        let source = match form {
+        (self.abs, self.neg) = (first & ABS != 0, first & NEG != 0);
+        self.source = match form {
             REGISTER..PREVIOUS => {
                 let component = Component::from_index(form.into());
                 Source::Register(Register::new(reader.u8()?)?.channel(component))
@@ -151,11 +152,7 @@ impl Operand {
             ID => Source::Id(*Id::ALL.get(usize::from(reader.u8()?))?),
             _ => Source::Literal(*Source::INLINE.get(usize::from(form.checked_sub(INLINE)?))?),
         };
-        Some(Self {
-            source,
-            abs: first & ABS != 0,
-            neg: first & NEG != 0,
-        })
+        Some(())
     }
 
     #[cfg(feature = "alloc")]

@@ -199,17 +199,16 @@ fn places(
         let mut offsets = Vec::with_capacity(spans.len());
         for instruction in program.instructions() {
             let (offset, instruction) = instruction?;
-            offsets.push(offset);
+            let mut note = |offset| {
+                offsets.push(offset);
+                Ok::<_, FormatError>(())
+            };
+            note(offset)?;
             match instruction {
                 Instruction::Alu(bundles) | Instruction::Scalar(bundles) => {
-                    bundles.try_for_each(|offset, _| {
-                        offsets.push(offset);
-                        Ok::<_, FormatError>(())
-                    })?
+                    bundles.try_for_each(|offset, _| note(offset))?
                 }
-                Instruction::Memory(accesses) => {
-                    offsets.extend(accesses.flatten().map(|(offset, _)| offset))
-                }
+                Instruction::Memory(accesses) => accesses.try_for_each(|offset, _| note(offset))?,
                 Instruction::Control(_) => {}
             }
         }

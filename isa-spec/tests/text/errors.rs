@@ -296,17 +296,13 @@ fn an_offset_in_the_code_leads_back_to_its_line() {
     let text = |offset| assembled.span_of(0, offset).map(|span| &source[span]);
     let mut found = Vec::new();
     for instruction in Program::parse(assembled.bytes()).unwrap().instructions() {
+        let mut note = |offset| {
+            found.push(text(offset));
+            Ok::<_, mugo_isa::FormatError>(())
+        };
         match instruction.unwrap() {
-            (_, Instruction::Memory(accesses)) => {
-                found.extend(accesses.map(|access| text(access.unwrap().0)))
-            }
-            (_, Instruction::Alu(bundles)) => {
-                let visit = |offset, _: &_| {
-                    found.push(text(offset));
-                    Ok::<_, mugo_isa::FormatError>(())
-                };
-                bundles.try_for_each(visit).unwrap();
-            }
+            (_, Instruction::Memory(clause)) => clause.try_for_each(|at, _| note(at)).unwrap(),
+            (_, Instruction::Alu(clause)) => clause.try_for_each(|at, _| note(at)).unwrap(),
             (_, Instruction::Control(mugo_isa::Control::End)) => {}
             (offset, _) => found.push(text(offset)),
         }

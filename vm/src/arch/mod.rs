@@ -9,6 +9,8 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod avx2;
 #[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
 mod cortex_m;
 #[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
@@ -46,7 +48,7 @@ const IS_CORTEX_M_WITH_FPU: bool = cfg!(all(
 const HAS_FPU: bool = HAS_VECTORS || IS_CORTEX_M_WITH_FPU || cfg!(target_feature = "f");
 /// Whether there is an engine with kernels for the common operations.
 const HAS_KERNELS: bool = IS_CORTEX_M_WITH_FPU && cfg!(feature = "tuned");
-/// Whether plans chain steps through the accumulator. A PC fuses the steps of a chain.
+/// Whether plans chain steps through the accumulator.
 pub(crate) const CHAINS: bool = HAS_KERNELS || HAS_VECTORS;
 /// Whether `with_exact_floats` makes the machine's NaN the only one that arithmetic gives.
 pub(crate) const MAKES_DEFAULT_NAN: bool = IS_CORTEX_M_WITH_FPU;

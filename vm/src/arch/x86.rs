@@ -1,6 +1,9 @@
-//! x86-64: the portable rows, compiled again for AVX2 and chosen at run time.
+//! x86-64: an engine for the cheap steps, and the portable rows compiled again for the rest. Both
+//! need AVX2, which is looked for at run time.
 
+use super::avx2;
 use crate::plan::{Action, Step};
+
 use crate::run::machine::Machine;
 use core::arch::asm;
 use mugo_isa::Kind;
@@ -20,12 +23,22 @@ pub(crate) fn run_tuned(machine: &mut Machine<'_>, _: Step<'_>) -> bool {
 
 #[target_feature(enable = "avx2,fma")]
 fn run_avx2(machine: &mut Machine<'_>) {
-    while machine.budget > 0
-        && let Some(step) = Step::at(machine.plan.steps(), machine.job.wave.pc)
-        && let Some(Action::Op(op)) = step.action()
-        && op.kind() == Kind::Lane
-    {
-        machine.arithmetic(op, step);
+    while machine.budget > 0 {
+        match machine.values.lanes {
+            16 => avx2::run::<2>(machine),
+            32 => avx2::run::<4>(machine),
+            64 => avx2::run::<8>(machine),
+            _ => None,
+        };
+        let Some(step) = Step::at(machine.plan.steps(), machine.job.wave.pc) else {
+            return;
+        };
+        match step.action() {
+            Some(Action::Op(op)) if op.kind() == Kind::Lane && machine.budget > 0 => {
+                machine.arithmetic(op, step)
+            }
+            _ => return,
+        }
     }
 }
 

@@ -184,12 +184,14 @@ pub(super) struct Graph<'a> {
 impl Index<Value> for Graph<'_> {
     type Output = Node;
 
+    #[cfg_attr(target_os = "none", inline(never))]
     fn index(&self, value: Value) -> &Node {
         &self.nodes[usize::from(value.0).min(NODES - 1)]
     }
 }
 
 impl IndexMut<Value> for Graph<'_> {
+    #[cfg_attr(target_os = "none", inline(never))]
     fn index_mut(&mut self, value: Value) -> &mut Node {
         &mut self.nodes[usize::from(value.0).min(NODES - 1)]
     }
@@ -328,6 +330,7 @@ impl<'a> Graph<'a> {
         *bucket
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn name(&mut self, number: u8) -> &mut Name {
         &mut self.names[usize::from(number).min(NAMES - 1)]
     }

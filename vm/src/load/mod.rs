@@ -152,11 +152,10 @@ impl Loader<'_, '_> {
         for instruction in self.verified.program().instructions() {
             match instruction?.1 {
                 Instruction::Alu(bundles) | Instruction::Scalar(bundles) => self.clause(bundles)?,
-                Instruction::Memory(accesses) => {
-                    for access in accesses {
-                        self.access(&access?.1);
-                    }
-                }
+                Instruction::Memory(accesses) => accesses.try_for_each(|_, access| {
+                    self.access(access);
+                    Ok::<_, FormatError>(())
+                })?,
                 Instruction::Control(control) => self.control(control),
                 _ => {}
             }

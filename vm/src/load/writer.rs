@@ -30,6 +30,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Returns the word that was there, or 0 beyond the buffer.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn replace(&mut self, index: usize, word: u32) -> u32 {
         self.words
             .get_mut(index)

@@ -4,8 +4,8 @@
 //! inputs, runs a *kernel* on them, and stores the result only if it is needed later. A chain of
 //! such steps touches memory only at its ends.
 //!
-//! A PC gets the same plans, so its tests cover them. There the accumulator is a row like any other,
-//! and only the fusing of a multiplication with an addition depends on it.
+//! A step's inputs always name real rows, row 0 being the accumulator's. So the portable rows can
+//! run any plan, and ignore all that is decided here.
 
 use super::{Flow, Step};
 use mugo_isa::Op;
@@ -44,6 +44,8 @@ macro_rules! declare {
         /// A routine of a tuned engine.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
         pub(crate) enum Kernel { $($kernel),+ }
+
+        const KERNELS: &[Kernel] = &[$(Kernel::$kernel),+];
     };
 }
 with_kernels!(declare);
@@ -188,7 +190,7 @@ impl Fetch {
     ];
     const END: u32 = Self::IN_LOOPS + Self::LOOP_KERNELS.len() as u32;
 
-    fn from_entry(entry: u32) -> Option<Self> {
+    const fn from_entry(entry: u32) -> Option<Self> {
         let seconds = [Second::None, Second::Row, Second::Uniform, Second::Literal];
         let second = match entry {
             Self::PLAIN..Self::FUSED => (entry - Self::PLAIN) / 2,
@@ -199,7 +201,7 @@ impl Fetch {
         };
         Some(Self {
             load: entry.is_multiple_of(2),
-            second: seconds[second as usize % 4],
+            second: seconds[second as usize],
         })
     }
 }
@@ -240,8 +242,26 @@ impl Tuning {
     }
 }
 
-/// Whether a tuned engine, which checks nothing, stays inside the frame and the plan when it runs
-/// this step. The engines' safety rests on this alone, and not on the loader.
+/// The kernel and the fetch that a step's entries stand for, if it is tuned.
+#[inline]
+pub(crate) fn of(step: Step<'_>) -> Option<(Kernel, Fetch)> {
+    const FETCHES: [Option<Fetch>; Fetch::END as usize] = {
+        let (mut table, mut entry) = ([None; _], 0);
+        while entry < Fetch::END {
+            table[entry as usize] = Fetch::from_entry(entry);
+            entry += 1;
+        }
+        table
+    };
+    let kernel = step.kernel_entry().wrapping_sub(Tuning::FIRST_ENTRY) / 2;
+    Some((
+        *KERNELS.get(usize::from(kernel))?,
+        (*FETCHES.get(step.fetch() as usize)?)?,
+    ))
+}
+
+/// Whether the engine for Cortex-M, which checks nothing, stays inside the frame and the plan when it runs
+/// this step. Its safety rests on this alone, and not on the loader.
 pub(super) fn is_safe(
     step: Step<'_>,
     pc: u32,
@@ -249,7 +269,7 @@ pub(super) fn is_safe(
     uniforms: u32,
     starts_step: impl Fn(u32) -> bool,
 ) -> bool {
-    let Some(fetch) = Fetch::from_entry(step.fetch()) else {
+    let Some((kernel, fetch)) = of(step) else {
         return false;
     };
     let [a, b, output] = step.indices();
@@ -261,21 +281,22 @@ pub(super) fn is_safe(
             Second::Uniform => b < uniforms,
             Second::None | Second::Literal => true,
         };
-    // A fetch that belongs to one kernel runs that, whatever the step says.
-    let kernel = match step.fetch() {
-        ..Fetch::FUSED => step.kernel_entry().wrapping_sub(Tuning::FIRST_ENTRY) / 2,
-        Fetch::FUSED..Fetch::IN_LOOPS => Kernel::Add as u8,
-        entry => Fetch::LOOP_KERNELS[(entry - Fetch::IN_LOOPS) as usize % 5] as u8,
-    };
-    let run = if kernel < Kernel::ScalarMove as u8 {
+    // A fetch that belongs to one kernel runs that, so the step must name the same.
+    let consistent = Tuning {
+        kernel,
+        fetch,
+        swapped: false,
+    }
+    .fetch_entry()
+        == step.fetch();
+    let run = if kernel < Kernel::ScalarMove {
         output < rows
-    } else if kernel < Kernel::If as u8 {
+    } else if kernel < Kernel::If {
         a < uniforms && output < uniforms
     } else {
         // A skip takes no fuel, so it must go forward.
         let target = step.word(Step::TARGET_WORD);
-        let ends = kernel <= Kernel::Repeat as u8 && (kernel >= Kernel::Loop as u8 || target > pc);
-        ends && has_literal && starts_step(target)
+        has_literal && starts_step(target) && (kernel >= Kernel::Loop || target > pc)
     };
-    fetched && run
+    fetched && consistent && run
 }

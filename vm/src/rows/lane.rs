@@ -97,14 +97,17 @@ fn from_snorm(a: i32, most: i32) -> u32 {
 
 type Function = fn(u32, u32, u32) -> u32;
 
+/// Those that read other lanes or memory come after these.
+const LANE_OPS: usize = Op::Ddx as usize;
+
 /// Makes a function of one lane from each line, and a loop over a whole row from those whose class
 /// this target unrolls.
 macro_rules! operations {
     ($([$class:ident] $($($op:ident)|+ ($($operand:tt),*) => $result:expr;)+)+) => {
         /// The operation as a function of its sources.
         pub(crate) fn function(op: Op) -> Function {
-            static FUNCTIONS: [Function; Op::ALL.len()] = {
-                let mut table: [Function; Op::ALL.len()] = [|_, _, _| 0; _];
+            static FUNCTIONS: [Function; LANE_OPS] = {
+                let mut table: [Function; LANE_OPS] = [|_, _, _| 0; _];
                 $($(
                     let function: Function = |a, b, c| {
                         let [$($operand,)* ..] = [a, b, c];
@@ -114,7 +117,7 @@ macro_rules! operations {
                 )+)+
                 table
             };
-            FUNCTIONS[op as usize]
+            *FUNCTIONS.get(op as usize).unwrap_or(&FUNCTIONS[Op::Nop as usize])
         }
 
         /// Runs the operation on every lane of a row, if this target has a loop for it.
@@ -161,7 +164,6 @@ operations! {
     Sub(a, b) => bits(float(a) - float(b));
     Mul(a, b) => bits(float(a) * float(b));
     MulLegacy(a, b) => pick(a << 1 == 0 || b << 1 == 0, 0, bits(float(a) * float(b)));
-    MulAdd(a, b, c) => bits(float(a) * float(b) + float(c));
     Fma(a, b, c) => arch::fma(a, b, c);
     Div(a, b) => bits(float(a) / float(b));
     Max(a, b) => pick(float(a) >= float(b), a, b);

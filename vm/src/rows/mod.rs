@@ -55,7 +55,8 @@ pub(crate) fn has_lane(mask: u64, lane: usize) -> bool {
 }
 
 /// Writes one word, if it is there.
-#[inline]
+#[cfg_attr(feature = "tuned", inline)]
+#[cfg_attr(not(feature = "tuned"), inline(never))]
 pub(crate) fn put(words: &[Word], index: usize, value: u32) {
     if let Some(word) = words.get(index) {
         word.set(value);
@@ -93,12 +94,13 @@ impl<'a> Operand<'a> {
         Self { row: &[], value }
     }
 
-    #[cfg_attr(target_os = "none", inline(never))]
+    #[inline]
     pub fn row(row: &'a [Word]) -> Self {
         Self { row, value: 0 }
     }
 
-    #[inline]
+    #[cfg_attr(feature = "tuned", inline)]
+    #[cfg_attr(not(feature = "tuned"), inline(never))]
     pub fn get(&self, lane: usize) -> u32 {
         self.row.get(lane).map_or(self.value, Cell::get)
     }
@@ -129,7 +131,7 @@ impl<'a> Values<'a> {
         u64::MAX.wrapping_shr(64 - self.lanes as u32)
     }
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn row(&self, row: Row) -> &'a [Word] {
         let start = usize::from(row.0) * self.lanes;
         self.rows.get(start..start + self.lanes).unwrap_or_default()

@@ -2,7 +2,7 @@
 
 use super::schedule::Phase;
 use super::{Bindings, Job};
-use crate::plan::{Action, Flow, Input, Layout, Output, Plan, Row, Step, Trait, Uniform};
+use crate::plan::{Action, Flow, Layout, Output, Plan, Row, Step, Trait, Uniform};
 use crate::rows::{self, Operand, Values, Word, lane};
 use crate::{Fault, arch};
 use core::cell::Cell;
@@ -184,22 +184,15 @@ impl<'a> Machine<'a> {
     /// Runs a step in which each lane reads only its own values. It is always inlined, so that a
     /// caller can have it compiled for its own vector instructions.
     #[inline(always)]
-    pub fn arithmetic(&mut self, mut op: Op, step: Step<'a>) {
+    pub fn arithmetic(&mut self, op: Op, step: Step<'a>) {
         let third = if op.sources() > 2 {
             self.operand(step, 2)
         } else {
             Operand::same(0)
         };
-        let mut from = [self.operand(step, 0), self.operand(step, 1), third];
-        let mut output = step.output();
+        let from = [self.operand(step, 0), self.operand(step, 1), third];
+        let output = step.output();
         self.job.wave.pc += step.len();
-        if arch::HAS_VECTORS
-            && (op, output) == (Op::Mul, Output::Row(Row::ACCUMULATOR))
-            && let Some((addition, addend)) = self.addition_to_accumulator()
-        {
-            (op, output, from[2]) = (Op::MulAdd, addition.output(), self.values.operand(addend));
-            self.job.wave.pc += addition.len();
-        }
 
         let (values, active) = (self.values, self.job.wave.active);
         let (row, spared) = match output {
@@ -226,18 +219,6 @@ impl<'a> Machine<'a> {
             self.job.wave.note(output, values.nonzero(to, active));
         }
         self.charge(op.cost());
-    }
-
-    /// The next step and its other input, if it adds to the accumulator: the two make one pass.
-    #[inline(always)]
-    fn addition_to_accumulator(&self) -> Option<(Step<'a>, Input)> {
-        const ACCUMULATOR: Input = Input::Row(Row::ACCUMULATOR);
-        let next = Step::at(self.plan.steps(), self.job.wave.pc)?;
-        match (next.action()?, next.input(0), next.input(1)) {
-            (Action::Op(Op::Add), ACCUMULATOR, other)
-            | (Action::Op(Op::Add), other, ACCUMULATOR) => Some((next, other)),
-            _ => None,
-        }
     }
 
     /// One of a step's inputs. One that it does not have is whatever its words hold.

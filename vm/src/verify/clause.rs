@@ -73,11 +73,7 @@ impl Verifier<'_> {
     }
 
     pub(super) fn memory_clause(&mut self, accesses: Accesses<'_>) -> Result<(), VerifyError> {
-        for access in accesses {
-            let (offset, access) = access.as_ref().map_err(|&error| error)?;
-            self.access(access).map_err(at(*offset))?;
-        }
-        Ok(())
+        accesses.try_for_each(|offset, access| self.access(access).map_err(at(offset)))
     }
 
     #[inline(never)]
