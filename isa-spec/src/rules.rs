@@ -67,6 +67,7 @@ impl BundleChecker {
         Ok(())
     }
 
+    #[inline(never)]
     fn placement(&self, op: &AluOp, ops: &[AluOp]) -> Result<(), BundleError> {
         let in_t = op.slot == Slot::T;
         let copies = match (op.op.slots(), self.width) {

@@ -9,13 +9,8 @@
 
 #![allow(unsafe_code)]
 
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-mod avx2;
 #[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
 mod cortex_m;
-#[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
-#[cfg(feature = "tuned")]
-mod engine;
 mod portable;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod x86;
@@ -25,7 +20,7 @@ cfg_select! {
         pub(crate) use cortex_m::{fma, sqrt, with_exact_floats};
         pub(crate) use portable::floor;
         #[cfg(feature = "tuned")]
-        pub(crate) use engine::{Resume, run_tuned};
+        pub(crate) use cortex_m::engine::{Resume, run_tuned};
         #[cfg(not(feature = "tuned"))]
         pub(crate) use portable::{Resume, run_tuned};
     }

@@ -148,6 +148,7 @@ impl Loader<'_, '_> {
         self.out.end_part(Field::TableWords);
     }
 
+    #[inline(never)]
     fn code(&mut self) -> Result<(), FormatError> {
         for instruction in self.verified.program().instructions() {
             match instruction?.1 {

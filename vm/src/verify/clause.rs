@@ -43,6 +43,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn scalar(&mut self, op: &AluOp, alone: bool) -> Result<(), Cause> {
         let (kind, routine) = (op.op.kind(), self.nesting.routine());
         let from_lanes = crate::load::is_same_in_all_lanes(op.op);

@@ -1,4 +1,5 @@
-//! The tuned engine for Cortex-M with an FPU: an accumulator machine for 16 lanes, in `engine.s`.
+//! The tuned engine for Cortex-M with an FPU: an accumulator machine for 16 lanes.
+//! `dispatch.s` explains the assembly.
 //!
 //! A wider wave runs each *span* of tuned steps once for each *strip* of 16 lanes. A narrower one
 //! uses the portable rows.
@@ -15,7 +16,13 @@ const STRIP: usize = 16;
 macro_rules! engine {
     ($($kernel:ident)+) => {
         global_asm!(
-            include_str!("engine.s"),
+            include_str!("dispatch.s"),
+            include_str!("floats.s"),
+            include_str!("sine.s"),
+            include_str!("integers.s"),
+            include_str!("compare.s"),
+            include_str!("wave.s"),
+            include_str!("table.s"),
             $(concat!("entries ", stringify!($kernel)),)+
             ".size mugo_vm_engine, . - mugo_vm_engine",
             ".popsection",
@@ -48,7 +55,7 @@ struct Registers {
     thread: [u32; 4],
 }
 
-// The offsets that `engine.s` has. It reads a mask's low bits at its lowest address.
+// The offsets that `dispatch.s` has. It reads a mask's low bits at its lowest address.
 const _: () = {
     assert!(offset_of!(Wave, fuel) == 4 && offset_of!(Wave, depth) == 8);
     assert!(offset_of!(Wave, active) == 16 && offset_of!(Wave, failed) == 24);

@@ -1,7 +1,8 @@
 //! x86-64: an engine for the cheap steps, and the portable rows compiled again for the rest. Both
 //! need AVX2, which is looked for at run time.
 
-use super::avx2;
+mod engine;
+
 use crate::plan::{Action, Step};
 
 use crate::run::machine::Machine;
@@ -25,9 +26,9 @@ pub(crate) fn run_tuned(machine: &mut Machine<'_>, _: Step<'_>) -> bool {
 fn run_avx2(machine: &mut Machine<'_>) {
     while machine.budget > 0 {
         match machine.values.lanes {
-            16 => avx2::run::<2>(machine),
-            32 => avx2::run::<4>(machine),
-            64 => avx2::run::<8>(machine),
+            16 => engine::run::<2>(machine),
+            32 => engine::run::<4>(machine),
+            64 => engine::run::<8>(machine),
             _ => None,
         };
         let Some(step) = Step::at(machine.plan.steps(), machine.job.wave.pc) else {

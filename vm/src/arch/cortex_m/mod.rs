@@ -1,5 +1,8 @@
 //! Cortex-M with an FPU: its mode, and the instructions that `core` has no functions for.
 
+#[cfg(feature = "tuned")]
+pub(crate) mod engine;
+
 use core::arch::asm;
 
 /// Rounds to nearest, keeps subnormals, and makes every NaN the default one, which is the machine's.
