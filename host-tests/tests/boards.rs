@@ -27,7 +27,10 @@ impl Board {
     }
 
     fn run(&mut self, case: &Case) -> Result<Outcome, Error> {
-        match self.connection.run(&host::work(case).expect("no points")) {
+        let mut work = host::work(case).expect("no points");
+        // A rule of the case alone, so that a failure repeats. A slice of one cycle is one step.
+        work.slice = [None, Some(1), Some(700)][work.program.len() % 3];
+        match self.connection.run(&work) {
             Ok(outcome) => Ok(Ok(host::output(case, outcome))),
             Err(Error::Refused {
                 reason: Reason::FAULT,

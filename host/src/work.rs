@@ -20,6 +20,9 @@ pub struct Work {
     pub probes: Vec<(Channel, u32)>,
     /// The limit on one wave's loop passes and calls, if not the default.
     pub fuel: Option<u32>,
+    /// On a board, the cycles in a slice, if it is to be shorter than the board's own. That never
+    /// changes a result.
+    pub slice: Option<u32>,
 }
 
 impl Work {
@@ -32,6 +35,7 @@ impl Work {
             presets: Vec::new(),
             probes: Vec::new(),
             fuel: None,
+            slice: None,
         }
     }
 

@@ -154,7 +154,11 @@ fn handle<'a>(
             image,
         } => task.bind(slot, words, access, image),
         Request::Registers { presets, probes } => task.reserve_registers(presets, probes),
-        Request::Start { launch, fuel } => task.start(launch, fuel, board),
+        Request::Start {
+            launch,
+            fuel,
+            slice,
+        } => task.start(launch, fuel, slice, board),
         Request::Resume => task.resume(),
         _ => Err(Error::Unsupported),
     }

@@ -23,6 +23,7 @@ enum Stage {
     Loaded,
     Started {
         job: Job,
+        slice: Slice,
         state: State,
         is_picture: bool,
         first_region: u32,
@@ -179,6 +180,7 @@ impl<'m> Task<'m> {
         &mut self,
         launch: Launch,
         fuel: Option<u32>,
+        slice: Option<u32>,
         board: &mut impl Board,
     ) -> Result<(), Error> {
         let Stage::Loaded = self.stage else {
@@ -207,6 +209,7 @@ impl<'m> Task<'m> {
         let is_picture = matches!(launch, Launch::Draw { .. });
         self.stage = Stage::Started {
             job,
+            slice: Slice::cycles(slice.map_or(SLICE_CYCLES, |cycles| cycles.min(SLICE_CYCLES))),
             state: State::Running,
             is_picture,
             first_region,
@@ -221,6 +224,7 @@ impl<'m> Task<'m> {
                 state,
                 is_picture,
                 first_region,
+                ..
             } => {
                 let tile = (*is_picture && *state != State::Running).then(|| job.tile());
                 Ok(Progress {
@@ -267,7 +271,10 @@ impl<'m> Task<'m> {
     }
 
     fn run_slices(&mut self, board: &mut impl Board) -> Result<(), Error> {
-        let Stage::Started { job, state, .. } = &mut self.stage else {
+        let Stage::Started {
+            job, slice, state, ..
+        } = &mut self.stage
+        else {
             return Ok(());
         };
 
@@ -290,8 +297,7 @@ impl<'m> Task<'m> {
             .with_probes(probes);
 
         for _ in 0..SLICES_PER_TURN {
-            let status =
-                board.measure(|| job.run(&plan, arena, &mut bindings, Slice::cycles(SLICE_CYCLES)));
+            let status = board.measure(|| job.run(&plan, arena, &mut bindings, *slice));
             self.next_region = self.next_region.wrapping_add(1);
             *state = match status.map_err(Error::Fault)? {
                 Status::TileReady => State::Paused,

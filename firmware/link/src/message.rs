@@ -72,6 +72,8 @@ pub enum Request<'a> {
         launch: Launch,
         /// The limit on one wave's loop passes and calls, if not the default.
         fuel: Option<u32>,
+        /// The cycles in a slice, if it is to be shorter than the board's own.
+        slice: Option<u32>,
     },
     /// Asks how far the job is. Answered by [`Reply::Progress`], or refused with the job's fault.
     Status,

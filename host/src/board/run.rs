@@ -41,6 +41,7 @@ impl Connection {
         self.call(&Request::Start {
             launch,
             fuel: work.fuel,
+            slice: work.slice,
         })?;
 
         // The board has accepted the size by now, so a picture can be given its memory.

@@ -75,6 +75,7 @@ fn assert_draws(rig: &mut Rig) {
             tile_pixels: 64,
         },
         fuel: None,
+        slice: None,
     })
     .unwrap();
 
@@ -331,6 +332,7 @@ fn any_request(rng: &mut Rng) -> Request<'static> {
         8 => Request::Start {
             launch: Launch::Dispatch([a, b, c]),
             fuel: Some(a),
+            slice: Some(a),
         },
         9 => Request::Start {
             launch: Launch::Draw {
@@ -339,6 +341,7 @@ fn any_request(rng: &mut Rng) -> Request<'static> {
                 tile_pixels: c,
             },
             fuel: None,
+            slice: None,
         },
         10 => Request::Status,
         _ => Request::Resume,

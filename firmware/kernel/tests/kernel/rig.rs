@@ -226,6 +226,7 @@ impl Rig {
         self.call(Request::Start {
             launch: Launch::Dispatch([groups, 1, 1]),
             fuel,
+            slice: None,
         })
         .map(drop)
     }
