@@ -57,7 +57,36 @@ impl Assembled {
 
 /// Assembles a listing. The verifier has yet to accept the result.
 pub fn assemble(source: &str, options: &Options) -> core::result::Result<Assembled, Error> {
-    run(source, options).map_err(|fault| fault.locate(source))
+    let error = match run(source, options) {
+        Ok(assembled) => return Ok(assembled),
+        Err(fault) => fault.locate(source),
+    };
+    let Some(torn) = torn_line(source).filter(|line| error.span.start >= line.start) else {
+        return Err(error);
+    };
+    // The text before the line keeps its offsets, so errors still find their place.
+    match run(&format!("{}...", &source[..torn.start]), options) {
+        Ok(mut assembled) => {
+            let warning =
+                Span::new(torn.start, torn.end).fault("this line is cut off, and is left out");
+            assembled.warnings.push(warning.locate(source));
+            Ok(assembled)
+        }
+        Err(fault) => Err(Some(fault.locate(source))
+            .filter(|earlier| earlier.span.start < torn.start)
+            .unwrap_or(error)),
+    }
+}
+
+/// The last line of a paste that ends in `[...]`, if the cut may have gone through that line.
+fn torn_line(source: &str) -> Option<Range<usize>> {
+    let mut marks = ["[...]", "[…]", "(...)", "...", "…"].into_iter();
+    let before = marks.find_map(|mark| source.trim_end().strip_suffix(mark))?;
+    let text = before.trim_end();
+    let line = text.rsplit(['\n', '\r']).next()?.trim_start();
+    let on_one_line = !before[text.len()..].contains(['\n', '\r']);
+    (on_one_line || line.ends_with([',', '.', '(', ':']))
+        .then(|| text.len() - line.len()..text.len())
 }
 
 fn run(source: &str, options: &Options) -> Result<Assembled> {

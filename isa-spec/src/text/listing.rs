@@ -26,6 +26,8 @@ pub struct Listing<'a> {
     pub items: Vec<(Item<'a>, Span)>,
     /// Whether it ends in `[...]`.
     pub cut_short: bool,
+    /// Whether it ends in an ALU clause that holds less than its `CNT` says.
+    pub stops_mid_clause: bool,
 }
 
 /// What directives have stated.

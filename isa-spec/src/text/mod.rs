@@ -31,5 +31,5 @@ mod scan;
 
 pub use assemble::{Assembled, Options, assemble};
 pub use error::Error;
-pub use names::{parse_channel, parse_constant, parse_value};
+pub use names::{parse_channel, parse_constant};
 pub use print::{DisassembleError, disassemble};

@@ -188,10 +188,3 @@ pub fn parse_constant(text: &str) -> Option<(u16, u16)> {
     scan.at_end()
         .then_some((buffer, vector * 4 + component as u16))
 }
-
-/// The bits of a float such as `0.25`, of an integer such as `-3`, or of `0x3f800000`.
-pub fn parse_value(text: &str) -> Option<u32> {
-    let mut scan = Scanner::new(text);
-    let number = scan.signed().ok()?;
-    scan.at_end().then(|| number.bits())
-}

@@ -278,6 +278,14 @@ fn likely_slips_assemble_with_a_warning() {
             "lost when its clause ends",
         ),
         ("STORE scratch[R0.x], 1", "`.scratch BYTES`"),
+        (
+            "0 LOOP_DX10 FAIL_JUMP_ADDR(4)\n1 NOP\n2 NOP\n3 ENDLOOP PASS_JUMP_ADDR(2)",
+            "goes to 1, the top of the loop's body, and not to 2",
+        ),
+        (
+            "0 LOOP_NO_AL i0 FAIL_JUMP_ADDR(9)\nloop\nendloop\n1 ENDLOOP PASS_JUMP_ADDR(1)",
+            "goes to 2, just past the loop, and not to 9",
+        ),
     ] {
         let found = warnings(source);
         assert!(

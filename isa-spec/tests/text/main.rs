@@ -1,6 +1,7 @@
 //! The assembler and the disassembler. What assembled code computes is tested in `host-tests`.
 
 mod errors;
+mod fragments;
 mod inference;
 mod robustness;
 mod round_trip;
@@ -24,6 +25,13 @@ fn bytes(source: &str) -> Vec<u8> {
 #[track_caller]
 fn program(source: &str) -> Program {
     Program::read(&mugo_isa::Program::parse(&bytes(source)).unwrap()).unwrap()
+}
+
+#[track_caller]
+fn assert_same(texts: &[&str]) {
+    for text in &texts[1..] {
+        assert_eq!(program(text), program(texts[0]), "{text}");
+    }
 }
 
 #[track_caller]

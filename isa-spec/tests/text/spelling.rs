@@ -1,16 +1,9 @@
 //! Texts that differ only in how they are written give the same bytes.
 
-use crate::{AMD, bytes, program};
+use crate::{AMD, assert_same, bytes, program};
 use mugo_isa::build::Instruction;
-use mugo_isa::text::{parse_channel, parse_constant, parse_value};
+use mugo_isa::text::{parse_channel, parse_constant};
 use mugo_isa::{AluOp, Component, Dest, Op, Operand, Register, Scale, Slot, Source};
-
-#[track_caller]
-fn assert_same(texts: &[&str]) {
-    for text in &texts[1..] {
-        assert_eq!(program(text), program(texts[0]), "{text}");
-    }
-}
 
 #[test]
 fn a_line_becomes_the_operation_that_it_spells() {
@@ -157,6 +150,22 @@ fn blocks_and_jumps_are_the_same_control_flow() {
 }
 
 #[test]
+fn caymans_flags_break_and_continue_as_evergreens_headers_do() {
+    for leave in ["BREAK", "CONTINUE"] {
+        let test = "x: PREDGT ____, R0.x, 0.5 UPDATE_EXEC_MASK";
+        assert_same(&[
+            &format!("LOOP_DX10\nALU_{leave}:\n{test} UPDATE_PRED\nENDLOOP"),
+            &format!("LOOP_DX10\nALU:\n{test} {leave} UPDATE_PRED\nENDLOOP"),
+        ]);
+        // On a line of its own, the word is an instruction.
+        assert_same(&[
+            &format!("LOOP_DX10\n{test}\nKEEP\n{leave}\nENDLOOP"),
+            &format!("LOOP_DX10\n{test}\n{leave}\nENDLOOP"),
+        ]);
+    }
+}
+
+#[test]
 fn a_line_with_no_slot_is_placed_for_the_width() {
     assert_same(&["RCP_e R1.w, R0.x", "t: RCP_e R1.w, R0.x"]);
     assert_same(&[
@@ -167,15 +176,7 @@ fn a_line_with_no_slot_is_placed_for_the_width() {
 }
 
 #[test]
-fn a_reduction_that_a_paste_cuts_in_two_is_dropped() {
-    assert_same(&[
-        "MOV R0.x, 1",
-        "0 x: MOV R0.x, 1\n1 x: DOT4 R1.x, R0.x, R0.x\n y: DOT4 ____, R0.y, R0.y\n[...]",
-    ]);
-}
-
-#[test]
-fn the_helpers_read_what_a_command_line_holds() {
+fn a_channel_or_a_constant_can_be_read_alone() {
     assert_eq!(
         parse_channel("r3.Y").map(|channel| channel.index()),
         Some(13)
@@ -185,24 +186,10 @@ fn the_helpers_read_what_a_command_line_holds() {
         Some(508)
     );
     assert_eq!(parse_constant("CB2[1].z"), Some((2, 6)));
-    assert_eq!(
-        ["0.25", "-3", "0x10"].map(parse_value),
-        [0x3e80_0000, 0xffff_fffd, 16].map(Some)
-    );
-    for text in [
-        "",
-        "R3",
-        "R128.x",
-        "R3.xy",
-        "R3.x ;",
-        "CB0[16384].x",
-        "1e99",
-        "4294967296",
-        "1 2",
-    ] {
+    for text in ["", "R3", "R128.x", "R3.xy", "R3.x ;", "CB0[16384].x"] {
         assert_eq!(
-            (parse_channel(text), parse_constant(text), parse_value(text)),
-            (None, None, None),
+            (parse_channel(text), parse_constant(text)),
+            (None, None),
             "{text}"
         );
     }

@@ -3,7 +3,7 @@
 use super::Machine;
 use crate::text::error::{Fault, Result};
 use crate::text::listing::{Action, Bundle, Late, Line};
-use crate::{AluOp, BundleChecker, BundleError, Dest, Kind, Op, Slot, Slots, Source, Width};
+use crate::{AluOp, BundleChecker, BundleError, Dest, Op, Slot, Slots, Source, Width};
 use alloc::{format, vec::Vec};
 
 /// Makes a bundle of one operation, with the copies that VLIW4 wants of some.
@@ -35,7 +35,7 @@ pub fn place(line: Line, width: Width) -> Vec<Line> {
 }
 
 /// The same operation on the same values, with no effects.
-fn idle_copy(line: &Line) -> Line {
+pub fn idle_copy(line: &Line) -> Line {
     let mut copy = line.clone();
     copy.op.dest = Dest::None;
     copy.indexed_dest = false;
@@ -45,28 +45,6 @@ fn idle_copy(line: &Line) -> Line {
         }
     }
     copy
-}
-
-/// Mends the last bundle of a paste, which may have been cut between the lines of one operation.
-pub fn mend(lines: &mut Vec<Line>, width: Width) {
-    let Some(last) = lines.last().cloned().filter(|last| last.op.slot != Slot::T) else {
-        return;
-    };
-    let next = last.op.slot as usize + 1;
-    let copies = match (last.op.op.slots(), last.op.op.kind(), width) {
-        (Slots::Trans, _, Width::Vliw4) => 3,
-        (Slots::Wide, _, Width::Vliw4) => 4,
-        (Slots::First(count), ..) if next >= count.into() => 0,
-        (_, Kind::Reduce(_) | Kind::Chain(_), _) => {
-            return lines.retain(|line| line.op.op != last.op.op);
-        }
-        _ => 0,
-    };
-    for &slot in Slot::ALL.iter().take(copies).skip(next) {
-        let mut copy = idle_copy(&last);
-        copy.op.slot = slot;
-        lines.push(copy);
-    }
 }
 
 pub fn check(bundles: &[Bundle], machine: &Machine) -> Result<()> {

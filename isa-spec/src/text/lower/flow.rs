@@ -68,22 +68,10 @@ struct Flow<'a, 'm> {
 }
 
 pub fn routines<'a>(
-    mut items: Vec<(Item<'a>, Span)>,
+    items: Vec<(Item<'a>, Span)>,
     cut_short: bool,
     machine: &mut Machine,
 ) -> Result<Vec<Routine<'a>>> {
-    let mut code = items.iter_mut().rev().filter(|(item, _)| {
-        !matches!(
-            item,
-            Item::Control(_) | Item::Pop(_) | Item::Open(..) | Item::Mark(_)
-        )
-    });
-    if cut_short
-        && let Some((Item::Alu(bundles), _)) = code.next()
-        && let Some(last) = bundles.last_mut().filter(|last| last.placed)
-    {
-        bundle::mend(&mut last.lines, machine.width);
-    }
     let called = items.iter().filter_map(|(item, _)| match item {
         Item::Call(to) => Some(*to),
         _ => None,

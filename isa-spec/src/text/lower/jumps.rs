@@ -8,7 +8,7 @@ use crate::text::error::{Result, Span, quote};
 use crate::text::listing::Address;
 use alloc::{collections::BTreeMap, format, vec::Vec};
 
-/// A place in the listing: an item's index, and the id of the innermost conpub struct there.
+/// A place in the listing: an item's index, and the id of the innermost construct there.
 #[derive(Clone, Copy)]
 pub struct Place {
     pub index: usize,

@@ -3,6 +3,7 @@
 mod bundle;
 mod calls;
 mod flow;
+mod fragment;
 mod jumps;
 mod queue;
 mod spare;
@@ -111,6 +112,8 @@ pub fn lower(listing: &mut Listing<'_>, width: Option<Width>) -> Result<(Code, W
         },
         spare: Spare::new(listing),
     };
+    fragment::mend_end(listing, machine.width);
+    fragment::reopen(&mut listing.items);
     let routines = flow::routines(
         core::mem::take(&mut listing.items),
         listing.cut_short,

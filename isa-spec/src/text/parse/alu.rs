@@ -1,6 +1,6 @@
 //! The lines of ALU and scalar clauses.
 
-use super::clause::Body;
+use super::clause::{After, Body};
 use super::mnemonic::operation;
 use super::{Parser, Part, unknown_instruction};
 use crate::text::error::{Fault, Result, Span};
@@ -296,7 +296,10 @@ impl<'a> Parser<'a> {
             };
             match flag.name {
                 "CLAMP" => op.clamp = true,
-                "UPDATE_EXEC_MASK" | "UPDATE_EXECUTE_MASK" => op.update_test = true,
+                "UPDATE_EXEC_MASK" | "UPDATE_EXECUTE_MASK" => {
+                    op.update_test = true;
+                    self.mask_operation()?;
+                }
                 "UPDATE_PRED" => op.update_predicate = true,
                 "PRED_SEL_ONE" => op.when = When::Set,
                 "PRED_SEL_ZERO" => op.when = When::Clear,
@@ -320,6 +323,25 @@ impl<'a> Parser<'a> {
         if matches!(op.op.kind(), Kind::Kill(_)) {
             op.update_test = false;
         }
+        Ok(())
+    }
+
+    /// Takes the word by which Cayman says what Evergreen says with `ALU_BREAK` or `ALU_CONTINUE`.
+    fn mask_operation(&mut self) -> Result<()> {
+        let start = self.scan.start();
+        let choices = [("BREAK", After::Break), ("CONTINUE", After::Continue)];
+        let Some(after) = self.scan.choice(&choices) else {
+            return Ok(());
+        };
+        let is_free = self.clause.after == After::Keep || self.clause.after == after;
+        if !is_free || !matches!(self.clause.body, Body::Alu(_)) {
+            let fault = self
+                .scan
+                .since(start)
+                .fault("this belongs in a plain ALU clause");
+            return Err(fault.help("start one with `ALU:`"));
+        }
+        self.clause.after = after;
         Ok(())
     }
 }

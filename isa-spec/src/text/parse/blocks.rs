@@ -152,10 +152,8 @@ impl<'a> Parser<'a> {
             }
             self.count_op(span)?;
             construct = Construct::Counted(self.memory_operand()?);
-            self.jump()?;
         }
-        self.push(Item::Open(construct, Style::Block), span);
-        Ok(())
+        self.open_loop(construct, Style::Block, span)
     }
 
     /// Reads a condition, and opens the clause that will test it.

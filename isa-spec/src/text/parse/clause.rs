@@ -3,8 +3,8 @@
 use super::Parser;
 use crate::text::error::{Result, Span};
 use crate::text::listing::{Bundle, Construct, Item, Line, Style};
-use crate::{Access, AluOp, ChannelSet, Control, Kind};
-use alloc::vec::Vec;
+use crate::{Access, AluOp, ChannelSet, Control, Kind, Source};
+use alloc::{collections::BTreeSet, vec::Vec};
 
 /// What follows an ALU clause, as its header says.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -47,6 +47,8 @@ pub struct Clause {
     pub span: Span,
     pub has_header: bool,
     pub has_test: bool,
+    /// The `CNT` of its header: operations and pairs of literals.
+    pub words: Option<u32>,
     pub windows: [Option<Window>; 4],
     /// The channels of `T` registers that it has written.
     pub temporaries: ChannelSet,
@@ -139,6 +141,20 @@ impl<'a> Parser<'a> {
             Body::Alu(bundles) => bundles,
             _ => &[],
         }
+    }
+
+    /// Whether an ALU clause is open, and holds less than its header says.
+    pub(super) fn clause_is_short(&self) -> bool {
+        let words = |bundle: &Bundle| {
+            let operands = bundle.lines.iter().flat_map(|line| line.op.sources());
+            let literals = operands.filter_map(|operand| match operand.source {
+                Source::Literal(bits) if !Source::INLINE.contains(&bits) => Some(bits),
+                _ => None,
+            });
+            bundle.lines.len() + literals.collect::<BTreeSet<_>>().len().div_ceil(2)
+        };
+        let held: usize = self.bundles().iter().map(words).sum();
+        held > 0 && self.clause.words.is_some_and(|words| held < words as usize)
     }
 
     pub(super) fn begin_bundle(&mut self, number: Option<u32>, placed: bool) {

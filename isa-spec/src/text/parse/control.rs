@@ -51,6 +51,7 @@ const JUMPS: &[&str] = &[
     "FAIL_JUMP_ADDR(",
     "PASS_JUMP_ADDR(",
     "CALL_CNT(",
+    "CALL_COUNT(",
     "CF_CONST(",
 ];
 
@@ -62,7 +63,7 @@ pub fn is_end_line(word: Word<'_>) -> bool {
 #[derive(Default)]
 pub struct Jump<'a> {
     pops: Option<u32>,
-    to: Option<(Address<'a>, Span)>,
+    pub to: Option<(Address<'a>, Span)>,
 }
 
 fn address<'a>(scan: &mut Scanner<'a>) -> Result<Address<'a>> {
@@ -129,6 +130,8 @@ impl<'a> Parser<'a> {
         while let Some(flag) = self.flag(&[LAYOUT, WINDOWS, HINTS])? {
             if let Some(cache) = names::numbered::<usize>(flag.name, "KCACHE") {
                 self.clause.windows[cache] = window(&flag)?;
+            } else if flag.name == "CNT" {
+                self.clause.words = flag.text().parse().ok();
             }
         }
         Ok(true)
@@ -170,14 +173,12 @@ impl<'a> Parser<'a> {
             }
             "LOOP_DX10" | "LOOP_START_DX10" => {
                 self.loop_constant();
-                self.jump()?;
-                self.push(Item::Open(Construct::Loop, Style::Amd), span);
+                self.open_loop(Construct::Loop, Style::Amd, span)?;
             }
             "LOOP_NO_AL" | "LOOP_START_NO_AL" | "LOOP_START" => self.counted_loop(span)?,
             "ENDLOOP" | "LOOP_END" => {
                 self.loop_constant();
-                self.jump()?;
-                self.push_control(Control::EndLoop, span);
+                self.close_loop(span)?;
             }
             "CALL" => self.call(span)?,
             "NOP" | "CALL_FS" => {
@@ -205,7 +206,7 @@ impl<'a> Parser<'a> {
         self.scan.eat(":");
         while let Some(flag) = self.flag(&[JUMPS, HINTS])? {
             match flag.name {
-                "ADDR" => {
+                "ADDR" | "FAIL_JUMP_ADDR" | "PASS_JUMP_ADDR" => {
                     jump.to = Some((
                         flag.argument(address)?,
                         self.scan.since(flag.word.span.range().start),
@@ -236,12 +237,7 @@ impl<'a> Parser<'a> {
         let number = self.loop_constant().unwrap_or(0);
         self.count_op(span)?;
         let count = self.loop_count(number, &format!("i{number}"), span)?;
-        self.jump()?;
-        self.push(
-            Item::Open(Construct::Counted(count.into()), Style::Amd),
-            span,
-        );
-        Ok(())
+        self.open_loop(Construct::Counted(count.into()), Style::Amd, span)
     }
 
     fn call(&mut self, span: Span) -> Result<()> {

@@ -9,6 +9,7 @@ mod declare;
 mod directive;
 mod fetch;
 mod flags;
+mod loops;
 mod memory;
 mod mnemonic;
 mod operand;
@@ -23,6 +24,7 @@ use crate::{Op, Slots, limits};
 use alloc::{format, vec::Vec};
 use clause::Clause;
 pub use directive::check_lanes;
+use loops::OpenLoop;
 use scope::Scope;
 
 /// What the lines so far belong to.
@@ -41,6 +43,7 @@ pub struct Parser<'a> {
     clause: Clause,
     /// Labels and numbers that wait for their instruction.
     marks: Vec<(Item<'a>, Span)>,
+    loops: Vec<OpenLoop<'a>>,
     part: Part,
     /// Whether `.program` has been met, or anything that belongs to a program.
     started: bool,
@@ -63,6 +66,7 @@ impl<'a> Parser<'a> {
             scope: Scope::default(),
             clause: Clause::default(),
             marks: Vec::new(),
+            loops: Vec::new(),
             part: Part::Code,
             started: false,
             ops: 0,
@@ -84,6 +88,7 @@ impl<'a> Parser<'a> {
             self.line()?;
             self.scan.next_line();
         }
+        self.listing.stops_mid_clause = self.clause_is_short();
         self.end_clause();
         let next = Self::at(self.scan, core::mem::take(&mut self.warnings));
         let listing = core::mem::replace(self, next).listing;
@@ -112,10 +117,13 @@ impl<'a> Parser<'a> {
         } else {
             self.code(start)?;
         }
-        if self.ellipsis() || self.scan.at_line_end() {
-            return Ok(());
+        if self.ellipsis() {
+            // Even after `END`, which may be what is left of `ENDLOOP`.
+            self.listing.cut_short = self.has_code();
+        } else if !self.scan.at_line_end() {
+            return Err(self.scan.expected("the end of the line"));
         }
-        Err(self.scan.expected("the end of the line"))
+        Ok(())
     }
 
     fn code(&mut self, start: usize) -> Result<()> {
