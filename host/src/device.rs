@@ -2,6 +2,7 @@
 
 use crate::board::{self, BOARDS, Board, Connection};
 use crate::{Error, Outcome, ParseError, Work, pc};
+use mugo_isa::{Program, limits};
 use std::str::FromStr;
 
 /// Where work is to run. It is written `host`, `qemu:BOARD`, or as the name of a serial port.
@@ -62,8 +63,25 @@ impl Device {
             None => pc::run(work),
             Some(connection) => {
                 work.check()?;
-                Ok(connection.run(work)?)
+                Ok(connection
+                    .run(work)
+                    .map_err(|error| blame_lds(error, work))?)
             }
         }
     }
+}
+
+/// A listing that does not size its LDS gets all of it, which is more than a small board has.
+fn blame_lds(mut error: board::Error, work: &Work) -> board::Error {
+    let takes_all = |program: Program| program.header().lds_bytes == limits::LDS_BYTES;
+    if error.is_out_of_memory()
+        && Program::parse(&work.program).is_ok_and(takes_all)
+        && let board::Error::Refused { text, .. } = &mut error
+    {
+        *text += &format!(
+            "; LDS takes {} bytes, unless the listing states less with `.lds BYTES`",
+            limits::LDS_BYTES
+        );
+    }
+    error
 }

@@ -111,6 +111,9 @@ pub enum Error {
     #[error("the program does not keep {0} to its end; add it to `.live_out`")]
     NotLiveOnExit(Channel),
 
+    #[error("{0} is a temporary, and is lost when its clause ends; copy it to another register")]
+    Temporary(Channel),
+
     #[error("{name} is bound twice")]
     BoundTwice { name: String },
 

@@ -36,7 +36,7 @@ impl Picture {
     /// The picture that these texels show, or `None` if there are none or too few.
     ///
     /// Words of the formats other than `rgba8` are taken as floats, and `r32` is grey.
-    pub fn from_texels(shape: Shape, words: &[u32]) -> Option<Self> {
+    pub(crate) fn from_texels(shape: Shape, words: &[u32]) -> Option<Self> {
         // A cast rounds down and turns NaN into 0, so this is the machine's own rule.
         let byte = |&word: &u32| (f32::from_bits(word).clamp(0.0, 1.0) * 255.0 + 0.5) as u8;
         let words = words.get(..shape.words()).filter(|w| !w.is_empty())?.iter();

@@ -31,7 +31,7 @@ impl Value {
     }
 
     /// The word that it stands for in this type, if the type can hold it.
-    pub fn as_type(self, ty: UniformType) -> Option<u32> {
+    pub(crate) fn as_type(self, ty: UniformType) -> Option<u32> {
         match (self, ty) {
             (Self::Bits(bits), _) => Some(bits),
             (Self::Float(float), UniformType::F32) => Some(float.to_bits()),

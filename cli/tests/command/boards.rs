@@ -64,3 +64,11 @@ fn a_board_that_cannot_do_the_work_says_why() {
     ];
     folder.refuses(1, "run a.vliw", &cases);
 }
+
+#[test]
+fn a_board_too_small_for_all_of_lds_names_the_directive_that_asks_for_less() {
+    let listing = "LDS_WRITE ____, R0.x, 1";
+    let cases = [("--on qemu:microbit", "`.lds BYTES`")];
+    Folder::with(listing).refuses(1, "run a.vliw", &cases);
+    Folder::with(&format!(".lds 64\n{listing}")).ok("run a.vliw --on qemu:microbit");
+}

@@ -49,11 +49,14 @@ fn what_the_program_never_names_ends_as_it_started() {
 
 #[test]
 fn a_channel_that_the_program_keeps_to_itself_is_refused() {
-    let folder = Folder::with(".live_in none\n.live_out none\nMOV R1.x, R2.x\nLOAD R3.y, fc0[0]");
+    let folder = Folder::with(
+        ".live_in none\n.live_out none\nMOV R1.x, R2.x\nMOV T0.y, 1\nLOAD R3.y, fc0[0]",
+    );
     let cases = [
         ("--set R2.x=1", "R2.x; add it to `.live_in`"),
         ("--get R1.x", "R1.x to its end; add it to `.live_out`"),
         ("--get R3.y", "R3.y to its end"),
+        ("--get T0.y", "R127.y is a temporary"),
     ];
     folder.refuses(1, "run a.vliw", &cases);
 }

@@ -23,6 +23,12 @@ pub enum Error {
     NotBuilt { what: &'static str, path: PathBuf },
 
     #[error(
+        "{} cannot be read as an ELF image; build it again with `cargo xtask dist`",
+        .0.display()
+    )]
+    NotAnImage(PathBuf),
+
+    #[error(
         "cannot start {}: {cause}\n\
          Install QEMU, or run `cargo xtask dist`, which puts one beside the firmware images.",
         program.display()

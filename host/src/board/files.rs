@@ -1,6 +1,8 @@
 //! Finds firmware images, the cycle plugin and QEMU.
 
 use std::env;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Board, Error};
@@ -29,7 +31,13 @@ impl Folder {
     }
 
     pub fn image(&self, board: &Board) -> Result<PathBuf, Error> {
-        self.file("firmware image", &format!("{}.elf", board.name))
+        let path = self.file("firmware image", &format!("{}.elf", board.name))?;
+        // QEMU would take any other file for raw code, and run it.
+        let mut magic = [0; 4];
+        match File::open(&path).and_then(|mut file| file.read_exact(&mut magic)) {
+            Ok(()) if magic == object::elf::ELFMAG => Ok(path),
+            _ => Err(Error::NotAnImage(path)),
+        }
     }
 
     /// Every image, whichever board it is for.

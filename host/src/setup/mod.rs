@@ -114,9 +114,14 @@ impl<'a> Setup<'a> {
     ///
     /// A channel that the program writes must be live on exit.
     pub fn probe(&mut self, channel: Channel) -> Result<(), Error> {
-        let program = &self.program;
-        if !program.live_out().contains(channel) && Reach::of(program)?.written.contains(channel) {
-            return Err(Error::NotLiveOnExit(channel));
+        if !self.program.live_out().contains(channel) {
+            let reach = Reach::of(&self.program)?;
+            if reach.written.contains(channel) {
+                return Err(Error::NotLiveOnExit(channel));
+            }
+            if reach.temporary.contains(channel) {
+                return Err(Error::Temporary(channel));
+            }
         }
         self.probes.push(channel);
         Ok(())

@@ -12,6 +12,8 @@ use mugo_isa::{Program, Select, Source, Space};
 pub(super) struct Reach {
     pub read: ChannelSet,
     pub written: ChannelSet,
+    /// Those that it writes only until a clause ends.
+    pub temporary: ChannelSet,
 }
 
 impl Reach {
@@ -38,8 +40,10 @@ impl Reach {
 
     fn alu(&mut self, op: &AluOp) {
         self.operands(op.sources());
-        if let Dest::Register(channel) = op.dest {
-            self.written.insert(channel);
+        match op.dest {
+            Dest::Register(channel) => self.written.insert(channel),
+            Dest::Local(channel) => self.temporary.insert(channel),
+            _ => {}
         }
         if op.op == Op::Mova {
             self.written.insert(Channel::ADDRESS);

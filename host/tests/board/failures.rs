@@ -40,6 +40,15 @@ fn a_missing_image_is_named_with_the_command_that_builds_it() {
 }
 
 #[test]
+fn a_file_that_is_no_image_is_not_booted() {
+    for bytes in [&b""[..], b"<html>Not found</html>"] {
+        let folder = folder_with("microbit", bytes);
+        let result = Connection::emulate(board("microbit"), &options(folder.path()));
+        assert!(matches!(result, Err(Error::NotAnImage(_))));
+    }
+}
+
+#[test]
 fn a_refusal_gives_its_cause_and_the_connection_goes_on() {
     let mut connection = emulate(board("microbit"));
 
