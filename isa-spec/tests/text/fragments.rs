@@ -62,6 +62,7 @@ fn a_short_clause_gets_its_missing_copies_only_if_it_looks_like_vliw4() {
         ".vliw 4\nRCP_e R1.x, R0.x",
         &format!("{start}\ny: RCP_e ____, R0.x"),
     ]);
+    assert_same(&[".vliw 4\nRCP_e ____, R0.x", &start.replace("R1.x", "____")]);
     assert!(error(start).message.contains("needs slot t"));
 }
 

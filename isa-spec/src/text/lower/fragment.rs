@@ -3,7 +3,7 @@
 use super::bundle::idle_copy;
 use crate::text::error::Span;
 use crate::text::listing::{Address, Construct, Item, Line, Listing, Style};
-use crate::{Control, Kind, Slot, Slots, Source, Width, limits};
+use crate::{Control, Dest, Kind, Slot, Slots, Source, Width, limits};
 use alloc::vec::Vec;
 
 /// Mends the last bundle, which may have been cut between the lines of one operation.
@@ -14,9 +14,9 @@ pub fn mend_end(listing: &mut Listing<'_>, width: Width) {
     });
     let has_copies = |line: &&Line| matches!(line.op.op.slots(), Slots::Trans | Slots::Wide);
     let mut copies = bundles.flat_map(|bundle| &bundle.lines).filter(has_copies);
-    // With no second one to show VLIW4, such a line is more likely in the wrong slot.
-    let lone_copy =
-        copies.next().is_some_and(|line| line.op.slot != Slot::T) && copies.next().is_none();
+    // Where no second or idle copy shows VLIW4, such a line is more likely in the wrong slot.
+    let misplaced = |line: &Line| line.op.slot != Slot::T && line.op.dest != Dest::None;
+    let lone_copy = copies.next().is_some_and(misplaced) && copies.next().is_none();
     let is_cut = listing.cut_short || (listing.stops_mid_clause && !lone_copy);
 
     let mut code = listing.items.iter_mut().rev().filter(|(item, _)| {
