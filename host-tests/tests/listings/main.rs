@@ -7,10 +7,11 @@ mod memory;
 mod mutants;
 mod splitting;
 
+use mugo_host::Value;
 use mugo_host_tests::vm::{self, Schedule};
 use mugo_host_tests::{Case, Launch, Memory, Output, Shape, compare, model};
 use mugo_isa::build::Program;
-use mugo_isa::text::{Options, assemble, disassemble, parse_channel, parse_value};
+use mugo_isa::text::{Options, assemble, disassemble, parse_channel};
 use mugo_isa::{BindingKind, Format};
 
 /// A listing, and what it is given.
@@ -19,12 +20,13 @@ struct Run(Case);
 /// What it gave.
 struct Ran(Case, Output);
 
+fn word(value: &str) -> u32 {
+    value.parse::<Value>().unwrap().bits().unwrap()
+}
+
 /// The bits of values with blanks between them.
 fn words(values: &str) -> Vec<u32> {
-    values
-        .split_whitespace()
-        .map(|value| parse_value(value).unwrap())
-        .collect()
+    values.split_whitespace().map(word).collect()
 }
 
 /// The index of the binding with this name, or of one such as `fc0`.
@@ -66,7 +68,7 @@ impl Run {
     fn set(mut self, channel: &str, value: &str) -> Self {
         self.0
             .presets
-            .push((parse_channel(channel).unwrap(), parse_value(value).unwrap()));
+            .push((parse_channel(channel).unwrap(), word(value)));
         self
     }
 
