@@ -219,12 +219,7 @@ impl Loader<'_, '_> {
     #[inline(never)]
     fn tune(&self, node: &Node, in_accumulator: Value) -> Option<Tuning> {
         if let (Action::Flow(Flow::Id), &[_, digit]) = (node.action, node.inputs()) {
-            let fetch = Fetch::LITERAL;
-            let tuning = Tuning {
-                kernel: Kernel::Count,
-                fetch,
-                swapped: false,
-            };
+            let tuning = Tuning::on_literal(Kernel::Count);
             return (self.graph[digit].literal() != Some(0)).then_some(tuning);
         }
         let (Action::Op(op), &[mut a, ref rest @ ..]) = (node.action, node.inputs()) else {
@@ -282,8 +277,8 @@ impl Loader<'_, '_> {
 
     /// Writes a copy, outside the graph.
     pub(super) fn copy(&mut self, from: Value, to: Output) {
-        let tuning = CHAINS.then(|| self.tune_copy(from, matches!(to, Output::Uniform(_)), false));
-        self.step(Action::Op(Op::Mov), to, &[from], tuning);
+        let tuning = self.tune_copy(from, matches!(to, Output::Uniform(_)), false);
+        self.step(Action::Op(Op::Mov), to, &[from], Some(tuning));
     }
 
     #[inline(never)]

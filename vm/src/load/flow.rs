@@ -5,8 +5,7 @@
 //! own target words until it is.
 
 use super::Loader;
-use crate::plan::{Action, Fetch, Field, Flow, Kernel, Output, Tuning};
-
+use crate::plan::{Action, Field, Flow, Kernel, Output, Tuning};
 use mugo_isa::{Control, limits};
 
 #[derive(Clone, Copy, Default)]
@@ -137,14 +136,9 @@ impl Loader<'_, '_> {
 
     /// Writes a step. Those that never jump ignore the target.
     fn jump(&mut self, flow: Flow, number: u32, target: u32) {
-        let fetch = Fetch::LITERAL;
-        let tuning = Kernel::for_flow(flow).map(|kernel| Tuning {
-            kernel,
-            fetch,
-            swapped: false,
-        });
+        let tuning = Kernel::for_flow(flow).map(Tuning::on_literal);
         let inputs = [self.graph.literal(number), self.graph.literal(target)];
         self.step(Action::Flow(flow), Output::NONE, &inputs, tuning);
-        self.graph.node_count = 0;
+        self.graph.clear();
     }
 }

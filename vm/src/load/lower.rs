@@ -3,11 +3,12 @@
 //! Operations that are a sequence of simpler ones are taken apart here, as a chain of the simple
 //! ones is what a tuned engine runs best.
 
+use super::Loader;
 use super::graph::{Key, Role, Value};
-use super::{Loader, is_same_in_all_lanes};
 use crate::arch::CHAINS;
 use crate::num::{INFINITY, ONE, SIGN};
 use crate::plan::{Action, Flow, Kernel, Uniform};
+use crate::verify::is_same_in_all_lanes;
 use mugo_isa::{
     AluOp, Bundles, Channel, Dest, FormatError, Id, Kind, Op, Operand, Scale, Source, When,
 };

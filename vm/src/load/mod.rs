@@ -22,18 +22,12 @@ use crate::{LoadError, Verified};
 use emit::Held;
 use flow::Constructs;
 use graph::{Graph, Name, Node};
-use mugo_isa::{FormatError, Instruction, Kind, Op, Stage, limits};
+use mugo_isa::{FormatError, Instruction, Stage, limits};
 use pool::Pool;
 use writer::Writer;
 
 /// How many words of all its constant buffers a frame keeps a copy of, at most.
 const KEPT_CONSTANTS: u16 = 1024;
-
-/// Whether an operation that reads other lanes gives all of them one result.
-pub(crate) fn is_same_in_all_lanes(op: Op) -> bool {
-    matches!(op, Op::First | Op::Ballot | Op::BallotHigh)
-        || matches!(op.kind(), Kind::WaveReduce(_))
-}
 
 impl<'a> Plan<'a> {
     /// The words that the program's plan takes. Finding out takes as long as loading it.
@@ -73,7 +67,7 @@ fn write(verified: &Verified<'_>, buffer: &mut [u32]) -> usize {
         held: Held::NOTHING,
     };
     loader.tables();
-    // The verifier has decoded the same bytes. Were this to fail, the plan would not open.
+    // This cannot fail, since the verifier has decoded the same bytes.
     let _ = crate::arch::with_exact_floats(|| loader.code());
     loader.fields();
     loader.out.finish()

@@ -167,7 +167,7 @@ pub(crate) struct Fetch {
 
 impl Fetch {
     /// A literal as b, and nothing else.
-    pub const LITERAL: Self = Self {
+    const LITERAL: Self = Self {
         load: false,
         second: Second::Literal,
     };
@@ -218,6 +218,15 @@ pub(crate) struct Tuning {
 impl Tuning {
     /// An engine has one table, in which the kernels' entries follow those of the fetches.
     const FIRST_ENTRY: u8 = Fetch::END as u8;
+
+    /// For a kernel that takes a literal as b, and nothing else.
+    pub fn on_literal(kernel: Kernel) -> Self {
+        Self {
+            kernel,
+            fetch: Fetch::LITERAL,
+            swapped: false,
+        }
+    }
 
     pub fn fetch_entry(self) -> u32 {
         let in_loops = Fetch::LOOP_KERNELS

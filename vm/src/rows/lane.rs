@@ -74,7 +74,7 @@ fn align(high: u32, low: u32, shift: u32) -> u32 {
 
 /// Truncating is the same as rounding down here, and limiting after it the same as before.
 #[inline(always)]
-pub(crate) fn to_unorm(a: u32, most: u32) -> u32 {
+fn to_unorm(a: u32, most: u32) -> u32 {
     arch::to_int_within(float(a) * most as f32 + 0.5, most) as u32
 }
 

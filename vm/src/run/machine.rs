@@ -1,8 +1,7 @@
 //! Runs the steps of one wave.
 
-use super::schedule::Phase;
 use super::{Bindings, Job};
-use crate::plan::{Action, Flow, Layout, Output, Plan, Row, Step, Trait, Uniform};
+use crate::plan::{Action, Flow, Layout, Output, Plan, Row, Step, Uniform};
 use crate::rows::{self, Operand, Values, Word, lane};
 use crate::{Fault, arch};
 use core::cell::Cell;
@@ -72,14 +71,17 @@ impl<'a> Machine<'a> {
             values: Values::default(),
             scratch: &[],
         };
-        let in_wave = matches!(machine.job.phase, Phase::Wave(_));
-        let own_frame = in_wave && plan.has(Trait::Barriers);
-        machine.enter_frame(if own_frame {
-            machine.job.threads.wave
+        machine.enter_frame(machine.current_frame());
+        machine
+    }
+
+    /// Waves have frames of their own only where a group's are resident together.
+    fn current_frame(&self) -> u32 {
+        if self.layout.frames > 1 {
+            self.job.threads.wave
         } else {
             0
-        });
-        machine
+        }
     }
 
     pub(super) fn enter_current_frame(&mut self) {

@@ -46,7 +46,7 @@ impl Verifier<'_> {
     #[inline(never)]
     fn scalar(&mut self, op: &AluOp, alone: bool) -> Result<(), Cause> {
         let (kind, routine) = (op.op.kind(), self.nesting.routine());
-        let from_lanes = crate::load::is_same_in_all_lanes(op.op);
+        let from_lanes = is_same_in_all_lanes(op.op);
         let readable = |operand: &Operand| match operand.source {
             Source::Previous(_) => false,
             Source::Id(Id::Extent(_)) => true,
@@ -201,4 +201,10 @@ fn implied_dest(op: &AluOp) -> Dest {
         _ if op.update_predicate => Dest::Register(Channel::PREDICATE),
         _ => Dest::None,
     }
+}
+
+/// Whether an operation that reads other lanes gives all of them one result.
+pub(crate) fn is_same_in_all_lanes(op: Op) -> bool {
+    matches!(op, Op::First | Op::Ballot | Op::BallotHigh)
+        || matches!(op.kind(), Kind::WaveReduce(_))
 }

@@ -9,6 +9,7 @@ mod error;
 mod nesting;
 mod registers;
 
+pub(crate) use clause::is_same_in_all_lanes;
 pub use error::{Cause, VerifyError};
 pub(crate) use nesting::Routine;
 pub(crate) use registers::Registers;

@@ -4,7 +4,6 @@
 mod engine;
 
 use crate::plan::{Action, Step};
-
 use crate::run::machine::Machine;
 use core::arch::asm;
 use mugo_isa::Kind;
