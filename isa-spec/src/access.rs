@@ -7,7 +7,7 @@ use crate::bytes::Reader;
 use crate::{Component, Op, Operand, Register, Slots};
 
 /// The memory that an operation reaches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Space {
     /// The program's binding with this index.
@@ -66,7 +66,7 @@ impl Select {
 }
 
 /// How texels are blended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Filter {
     /// The nearest four, by their distance.
@@ -77,7 +77,7 @@ pub enum Filter {
 }
 
 /// What lies beyond an image's edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Wrap {
     /// The texel at the edge.
@@ -90,7 +90,7 @@ pub enum Wrap {
 }
 
 /// How an image is sampled.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Sampler {
     /// The filter.

@@ -1,0 +1,189 @@
+//! The compiler's form of a shader: a tree of structured control flow over 32-bit scalars.
+//!
+//! There are no vectors, types or calls. A boolean is a *mask*: all ones or zero. The condition of
+//! an [`If`], a select or a discard is a mask, and so are the operands of an `AND`, `OR`, `XOR` or
+//! `NOT` that gives one.
+//!
+//! The reader makes the **loose** form. It keeps state in [`Variable`]s, leaves any construct with
+//! [`End::Leave`], and may use a value wherever its definition has certainly run. Constructs have
+//! no results or parameters.
+//!
+//! The first two passes make it **strict**, which is SSA. No [`Stmt::Scope`] is left, a value is
+//! used only in the region that defines it and in those inside that, and values leave a construct
+//! as its results.
+
+mod opcode;
+mod print;
+
+pub(crate) use opcode::{Builtin, Memory, Opcode, Place};
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
+
+/// An instruction, and its result if it has one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Value(u32);
+
+impl Value {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub(crate) type Args = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Inst {
+    pub opcode: Opcode,
+    pub args: Args,
+}
+
+/// Words that one thread keeps. Those that no index reaches become values, the rest scratch memory.
+///
+/// It holds nothing on entry to the innermost region that contains all its accesses, so a word is
+/// set or cleared before it is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Variable(u32);
+
+impl Variable {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Names a [`Stmt::Scope`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Label(u32);
+
+/// Statements that run in order, and where a lane goes after them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Region {
+    pub stmts: Vec<Stmt>,
+    pub end: End,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Stmt {
+    Do(Value),
+    If(Box<If>),
+    Loop(Box<Loop>),
+    /// A region that [`End::Leave`] can jump to the end of. Only in the loose form.
+    Scope(Label, Box<Region>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum End {
+    /// On after the construct, with its results; from a loop's body, to its top with the next
+    /// values of its parameters.
+    Yield(Vec<Value>),
+    /// Out of the innermost loop, with its results.
+    Break(Vec<Value>),
+    /// To the end of an enclosing scope, through any loops on the way. Only in the loose form.
+    Leave(Label),
+}
+
+impl Default for End {
+    fn default() -> Self {
+        Self::Yield(Vec::new())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct If {
+    pub condition: Value,
+    /// For the lanes in which it holds, and for the others.
+    pub arms: [Region; 2],
+    pub results: Vec<Value>,
+}
+
+/// Runs its body again and again, until each lane has left it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Loop {
+    /// What the parameters are in the first pass.
+    pub inits: Vec<Value>,
+    pub params: Vec<Value>,
+    pub body: Region,
+    pub results: Vec<Value>,
+}
+
+/// The code of one entry point.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shader {
+    pub body: Region,
+    insts: Vec<Inst>,
+    leaves: FxHashMap<Opcode, Value>,
+    /// The words of each variable.
+    variables: Vec<u32>,
+    labels: u32,
+}
+
+impl Shader {
+    /// A new instruction, which the caller puts in a region. A [leaf](Opcode::is_leaf) stands in
+    /// none, and there is only one of each.
+    pub fn add(&mut self, opcode: Opcode, args: &[Value]) -> Value {
+        let value = Value(self.insts.len() as u32);
+        if opcode.is_leaf() {
+            let known = *self.leaves.entry(opcode).or_insert(value);
+            if known != value {
+                return known;
+            }
+        }
+        let args = args.into();
+        self.insts.push(Inst { opcode, args });
+        value
+    }
+
+    pub fn constant(&mut self, bits: u32) -> Value {
+        self.add(Opcode::Constant(bits), &[])
+    }
+
+    pub fn float(&mut self, value: f32) -> Value {
+        self.constant(value.to_bits())
+    }
+
+    pub fn mask(&mut self, holds: bool) -> Value {
+        self.constant(if holds { u32::MAX } else { 0 })
+    }
+
+    /// The bits of a value that is a constant.
+    pub fn bits(&self, value: Value) -> Option<u32> {
+        match self[value].opcode {
+            Opcode::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub fn variable(&mut self, words: u32) -> Variable {
+        self.variables.push(words);
+        Variable(self.variables.len() as u32 - 1)
+    }
+
+    pub fn words(&self, variable: Variable) -> u32 {
+        self.variables[variable.index()]
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels)
+    }
+
+    /// One more than the index of the newest value.
+    pub fn values(&self) -> usize {
+        self.insts.len()
+    }
+}
+
+impl Index<Value> for Shader {
+    type Output = Inst;
+
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Shader {
+    fn index_mut(&mut self, value: Value) -> &mut Inst {
+        &mut self.insts[value.index()]
+    }
+}

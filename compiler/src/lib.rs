@@ -1,0 +1,58 @@
+//! Compiles WGSL, GLSL, HLSL and SPIR-V shaders to mugo programs.
+//!
+//! 1. A **front end** turns the source into [`Spirv`]: naga for WGSL, glslang for GLSL and HLSL.
+//! 2. The **reader** turns one entry point of that into scalar code, with every call inlined.
+//! 3. The **optimiser** brings it into SSA form and runs the [`passes`].
+//! 4. The **back end** selects operations, packs them into bundles and gives them registers.
+//!
+//! Every level of optimisation, width, lane count and register limit gives the same bits. Only
+//! [`Options::fast_math`] may change them.
+
+mod back;
+mod cost;
+mod error;
+mod front;
+mod ir;
+mod opt;
+mod options;
+mod spirv;
+
+pub use error::{Error, Location};
+pub use front::{Language, Spirv, translate};
+pub use opt::passes;
+pub use options::{Core, Level, Options};
+
+/// What the compiler made of a shader.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// The program file.
+    pub bytes: Vec<u8>,
+    /// The code after each pass that [`Options::print_after`] names.
+    pub printed: String,
+}
+
+/// Compiles one entry point of a module.
+pub fn compile(spirv: &Spirv, options: &Options) -> Result<Compiled, Error> {
+    options.check()?;
+    on_large_stack(|| {
+        let (mut program, mut shader) = spirv::read(spirv, options)?;
+        let mut printed = String::new();
+        opt::run(&mut shader, &mut program, options, &mut printed);
+        back::generate(&shader, &mut program, options, &mut printed)?;
+        let bytes = program.to_file().map_err(Error::new)?;
+        Ok(Compiled { bytes, printed })
+    })
+}
+
+/// The reader and the passes recurse into calls and control flow, whose depth the source decides.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    const STACK_BYTES: usize = 256 << 20;
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let thread = thread.spawn_scoped(scope, work).map_err(Error::new)?;
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

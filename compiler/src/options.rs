@@ -1,0 +1,120 @@
+//! What the caller may choose.
+
+use crate::{Error, passes};
+use mugo_isa::{Width, limits};
+use std::path::PathBuf;
+
+/// How hard the optimiser works. Every level gives the same bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Level {
+    /// Only what the machine needs: the code follows the source.
+    O0,
+    /// Every pass that makes the code no larger.
+    O1,
+    /// Unrolling too.
+    #[default]
+    O2,
+}
+
+/// The kind of core whose costs guide selection. It never changes a result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Core {
+    /// One with an FPU, as the Cortex-M4F has.
+    #[default]
+    Fpu,
+    /// One that computes floats in software.
+    SoftFloat,
+}
+
+/// How to compile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Macros for GLSL and HLSL; values of WGSL's overrides and SPIR-V's specialisation constants.
+    pub defines: Vec<(String, String)>,
+    /// Where `#include` looks, after the folder of the file that it stands in.
+    pub include_dirs: Vec<PathBuf>,
+    /// The entry point, where a source has several.
+    pub entry: Option<String>,
+    /// How hard the optimiser works.
+    pub level: Level,
+    /// Slots in a bundle.
+    pub width: Width,
+    /// Lanes in a wave: a power of two from 4 to 64.
+    pub lanes: u8,
+    /// The most registers to use, besides `T0` to `T3`.
+    pub max_gprs: u8,
+    /// Whose costs guide selection.
+    pub core: Core,
+    /// Whether a short `if` may become selects.
+    pub predicates: bool,
+    /// Allows rewrites that change rounding, or assume that there is no NaN, infinity or -0.
+    pub fast_math: bool,
+    /// Under `fast_math`: whether a reciprocal square root becomes an estimate and Newton-Raphson
+    /// steps. If unset, the costs of [`Core::Fpu`] decide, since the choice changes results.
+    pub newton_raphson: Option<bool>,
+    /// Those of the [`passes`] to leave out.
+    pub disabled: Vec<String>,
+    /// Those of the [`passes`] after which to print the code, or `all`.
+    pub print_after: Vec<String>,
+}
+
+impl Options {
+    /// The least that [`Options::max_gprs`] may be: an image store reads six channels.
+    pub const MIN_GPRS: u8 = 2;
+    /// The most that it may be: the four registers above are `T0` to `T3`.
+    pub const MAX_GPRS: u8 = 124;
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let Self {
+            lanes, max_gprs, ..
+        } = *self;
+        let (narrowest, widest) = (limits::MIN_LANES, limits::MAX_LANES);
+        if !lanes.is_power_of_two() || !(narrowest..=widest).contains(&lanes) {
+            return Err(Error::new(format!(
+                "a wave of {lanes} lanes is not a power of two from {narrowest} to {widest}"
+            )));
+        }
+        let (least, most) = (Self::MIN_GPRS, Self::MAX_GPRS);
+        if max_gprs < least {
+            return Err(Error::new(format!(
+                "a limit of {max_gprs} is too few registers; a program may have {least} to {most}"
+            )));
+        }
+        let printed = self.print_after.iter().filter(|name| *name != "all");
+        for name in self.disabled.iter().chain(printed) {
+            if !passes().any(|pass| pass == name) {
+                let known = passes().collect::<Vec<_>>().join(", ");
+                let error = Error::new(format!("there is no pass called `{name}`"));
+                return Err(error.with_help(format!("the passes are {known}")));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn prints(&self, pass: &str) -> bool {
+        (self.print_after.iter()).any(|name| name == pass || name == "all")
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            defines: Vec::new(),
+            include_dirs: Vec::new(),
+            entry: None,
+            level: Level::default(),
+            width: Width::Vliw5,
+            lanes: 16,
+            max_gprs: Self::MAX_GPRS,
+            core: Core::default(),
+            predicates: true,
+            fast_math: false,
+            newton_raphson: None,
+            disabled: Vec::new(),
+            print_after: Vec::new(),
+        }
+    }
+}
