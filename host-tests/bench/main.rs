@@ -1,6 +1,8 @@
 //! Measures the lane array against native Rust: in the shipped firmware on the cycle model, and on
 //! the PC by the clock. `cargo xtask bench` builds the twins' images and passes them as arguments.
 
+mod cores;
+mod costs;
 #[allow(
     dead_code,
     unsafe_code,
@@ -16,37 +18,11 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use mugo_host::board::{Board, Connection, Options};
 use mugo_host::pc;
 
+use cores::{CORES, Core};
 use native::COUNT;
 use workload::{WORKLOADS, Workload};
-
-/// A board to measure on.
-struct Core {
-    board: &'static str,
-    /// QEMU and its machine, for the twins' image.
-    emulator: &'static [&'static str],
-    model: &'static str,
-    /// Whether the workloads' limits hold here.
-    is_limited: bool,
-}
-
-/// In the order of the arguments.
-const CORES: [Core; 2] = [
-    Core {
-        board: "mps2-an386",
-        emulator: &["qemu-system-arm", "-M", "mps2-an386"],
-        model: "m4",
-        is_limited: true,
-    },
-    Core {
-        board: "riscv32-virt",
-        emulator: &["qemu-system-riscv32", "-M", "virt", "-bios", "none"],
-        model: "rv32",
-        is_limited: false,
-    },
-];
 
 fn main() -> ExitCode {
     match run() {
@@ -60,6 +36,11 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let images: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
+    match &images[..] {
+        [mode, table] if mode == "write-costs" => return costs::write(table),
+        [mode, table] if mode == "check-costs" => return costs::check(table),
+        _ => {}
+    }
     ensure!(
         images.len() == CORES.len(),
         "run this with `cargo xtask bench`"
@@ -92,10 +73,7 @@ fn run() -> Result<()> {
 
 /// Prints a line for each workload. Returns what is over its limit.
 fn measure_board(core: &Core, twins_image: &Path) -> Result<Vec<String>> {
-    let board = Board::named(core.board).context("there is no such board")?;
-    let mut options = Options::default();
-    options.cycles = true;
-    let mut connection = Connection::emulate(board, &options)?;
+    let (board, mut connection) = (core.board()?, core.boot()?);
 
     let mut excesses = Vec::new();
     for (workload, native) in WORKLOADS.iter().zip(twin_cycles(core, twins_image)?) {

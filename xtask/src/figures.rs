@@ -1,4 +1,4 @@
-//! `cargo xtask size` and `cargo xtask bench`. Both fail when a figure is over its limit.
+//! `cargo xtask size` and `bench`, which fail when a figure is over its limit, and `costs`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSegment, ObjectSymbol};
 
 use crate::firmware::{self, BOARDS, CORTEX_M4F, RV32};
-use crate::shell::{Run, announce, cargo, read_file};
+use crate::shell::{Run, announce, cargo, read_file, root};
 
 /// The flash that `mugo-vm` is meant to fit with no optional features. It does not yet.
 const BARE_GOAL: u64 = 32 * 1024;
@@ -117,4 +117,24 @@ pub fn bench() -> Result<()> {
         command.arg(firmware::probe("twins", target, "twins", "")?);
     }
     command.envs(environment).run()
+}
+
+/// Measures the compiler's table of costs, and writes it.
+pub fn write_costs() -> Result<()> {
+    costs("write-costs")
+}
+
+/// Fails if the lane array's costs have moved away from that table.
+pub fn check_costs() -> Result<()> {
+    costs("check-costs")
+}
+
+fn costs(mode: &str) -> Result<()> {
+    let environment = firmware::environment()?;
+    announce("measuring the cost of each operation");
+    cargo("run --quiet -p mugo-bench --")
+        .arg(mode)
+        .arg(root().join("compiler/src/cost/measured.txt"))
+        .envs(environment)
+        .run()
 }

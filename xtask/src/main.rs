@@ -21,6 +21,7 @@ usage: cargo xtask TASK
   test             check formatting and lints, build the firmware, run every test
   dist             put mugo and all that it needs into target/dist/
   bench            measure cycles against native Rust
+  costs [--check]  measure the compiler's table of costs, or see that it still holds
   size             measure flash and RAM
   release-check    try the dist folder elsewhere, package the crates, run the long tests
   setup            install the cross targets, QEMU and the cycle plugin
@@ -36,6 +37,8 @@ fn main() -> ExitCode {
         ["demo"] => dist::demo(),
         ["dist"] => dist::build().map(drop),
         ["bench"] => figures::bench(),
+        ["costs"] => figures::write_costs(),
+        ["costs", "--check"] => figures::check_costs(),
         ["size"] => figures::size(),
         ["release-check"] => dist::release_check(),
         ["firmware"] => firmware::build().map(drop),
