@@ -18,7 +18,7 @@ mod options;
 mod spirv;
 
 pub use error::{Error, Location};
-pub use front::{Language, Spirv, translate};
+pub use front::{Language, NESTING, SOURCE_BYTES, Spirv, translate, translate_metered};
 pub use opt::passes;
 pub use options::{Core, Level, Options};
 

@@ -1,7 +1,21 @@
-//! From a source to SPIR-V.
+//! From a source to SPIR-V, with names, and with lines that point into the user's own files.
+
+mod binary;
+#[cfg(feature = "glslang")]
+mod glslang;
+mod text;
+mod wgsl;
 
 use crate::{Error, Options};
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+
+/// The most bytes in a source, after preprocessing.
+pub const SOURCE_BYTES: usize = 512 << 10;
+
+/// The deepest nesting of brackets, and of includes.
+pub const NESTING: usize = 100;
 
 /// What a shader is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +29,30 @@ pub enum Language {
     Hlsl,
     /// SPIR-V from another compiler, taken by Vulkan's rules.
     Spirv,
+}
+
+impl Language {
+    /// The language that a file's extension stands for.
+    pub fn of(path: &Path) -> Option<Self> {
+        Some(match extension(path).as_str() {
+            "wgsl" => Self::Wgsl,
+            "glsl" | "frag" | "fs" | "fsh" | "comp" | "vert" => Self::Glsl,
+            "hlsl" | "compute" => Self::Hlsl,
+            "spv" => Self::Spirv,
+            _ => return None,
+        })
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Wgsl => "WGSL",
+            Self::Glsl => "GLSL",
+            Self::Hlsl => "HLSL",
+            Self::Spirv => "SPIR-V",
+        })
+    }
 }
 
 /// A SPIR-V module, and the language whose rules it follows where they differ from Vulkan's.
@@ -34,7 +72,93 @@ impl Spirv {
     }
 }
 
-/// Turns the bytes of a source into SPIR-V.
-pub fn translate(path: &Path, _: &[u8], _: Language, _: &Options) -> Result<Spirv, Error> {
-    Err(Error::new(format!("no front end for {}", path.display())))
+/// Turns the bytes of a source into SPIR-V. Errors name `path`, and `#include` looks beside it.
+///
+/// naga and glslang run in this process, and a source made to that end can crash them or keep them
+/// busy for ever. Translate one that you do not trust in a child process, by [`translate_metered`].
+pub fn translate(
+    path: &Path,
+    bytes: &[u8],
+    language: Language,
+    options: &Options,
+) -> Result<Spirv, Error> {
+    translate_metered(path, bytes, language, options, &|_| {})
+}
+
+/// As [`translate`], for a caller that caps the time in proportion to the text.
+///
+/// `meter` is told the bytes of text that are about to be parsed, once preprocessing has found that
+/// number, and it is within [`SOURCE_BYTES`].
+pub fn translate_metered(
+    path: &Path,
+    bytes: &[u8],
+    language: Language,
+    options: &Options,
+    meter: &(dyn Fn(usize) + Sync),
+) -> Result<Spirv, Error> {
+    let job = Job {
+        path,
+        bytes,
+        options,
+        meter,
+    };
+    let run = || match language {
+        Language::Spirv => binary::words(bytes).map(|words| Spirv::new(words, language)),
+        Language::Wgsl => wgsl::translate(&job),
+        #[cfg(feature = "glslang")]
+        Language::Glsl | Language::Hlsl => glslang::translate(&job, language),
+        #[cfg(not(feature = "glslang"))]
+        Language::Glsl | Language::Hlsl => {
+            let error = Error::new(format!("this build of mugo cannot compile {language}"));
+            Err(error.with_help("build it with the cargo feature `glslang`, or give it SPIR-V"))
+        }
+    };
+    crate::on_large_stack(|| {
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
+            let error = format!("the {language} front end crashed on this source");
+            Err(Error::new(error))
+        })
+    })
+}
+
+/// One source to translate.
+struct Job<'a> {
+    path: &'a Path,
+    bytes: &'a [u8],
+    options: &'a Options,
+    meter: &'a (dyn Fn(usize) + Sync),
+}
+
+impl Job<'_> {
+    /// Lets so many bytes of text go on to the parser, if they are within the limit.
+    fn admit(&self, bytes: usize) -> Result<(), Error> {
+        if bytes > SOURCE_BYTES {
+            let error = Error::new(format!(
+                "the source is too long: it has {bytes} bytes after preprocessing, \
+                 and the limit is {SOURCE_BYTES} bytes ({} KiB)",
+                SOURCE_BYTES >> 10
+            ));
+            return Err(error.with_help("move large tables into a buffer or a texture"));
+        }
+        (self.meter)(bytes);
+        Ok(())
+    }
+}
+
+/// In lower case; empty if there is none.
+fn extension(path: &Path) -> String {
+    let extension = path.extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
+}
+
+/// The error for an entry point that is not among those `known`, or is not named though it must be.
+fn no_such_entry(wanted: Option<&str>, known: &[&str]) -> Error {
+    let error = Error::new(match wanted {
+        Some(name) => format!("there is no entry point called `{name}`"),
+        None => "the source has several entry points".into(),
+    });
+    match known {
+        [] => error,
+        _ => error.with_help(format!("choose with `--entry` from {}", known.join(", "))),
+    }
 }

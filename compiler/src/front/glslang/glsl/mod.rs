@@ -1,0 +1,135 @@
+//! Every version of GLSL, and Shadertoy's files, as GLSL 4.60 for Vulkan.
+
+mod declarations;
+mod inputs;
+mod words;
+mod zero;
+
+use super::Edited;
+use super::binding::Stage;
+use super::sources::{BUILT_IN_EXTENSIONS, Sources};
+use super::tokens::{Edits, Token};
+use crate::Error;
+use crate::front::{extension, no_such_entry};
+use declarations::{Declaration, Kind};
+use std::path::Path;
+
+/// What goes before the source.
+pub(super) const HEAD: &str = "#version 460\n#extension GL_GOOGLE_include_directive : enable\n";
+
+/// The GLSL that a source is written in.
+pub(super) struct Dialect {
+    version: u32,
+    is_es: bool,
+    /// The file's extension, which may name the stage.
+    extension: String,
+}
+
+impl Dialect {
+    /// With no `#version`, a fragment shader is taken as a browser would take it.
+    pub fn of(path: &Path, sources: &Sources) -> Self {
+        let extension = extension(path);
+        let mentions = |word| sources.files[0].code.contains(word);
+        let stated = sources.version.first().and_then(|n| n.parse().ok());
+        let (version, is_es) = match stated {
+            Some(version) => (version, [100, 300, 310, 320].contains(&version)),
+            None if extension == "comp" || mentions("local_size_") => (460, false),
+            None if mentions("gl_FragColor") && !mentions("mainImage") => (100, true),
+            None => (300, true),
+        };
+        Self {
+            version,
+            is_es,
+            extension,
+        }
+    }
+
+    /// The macros that a source may test.
+    pub fn macros(&self) -> String {
+        // Shadertoy sets `HW_PERFORMANCE` to 0 on a phone, where shaders then take fewer samples.
+        let mut macros = format!("#define MUGOVERSION {}\n", self.version);
+        macros += "#define HW_PERFORMANCE 0\n";
+        if self.is_es {
+            macros += "#undef VULKAN\n#define GL_ES 1\n";
+            macros.extend(BUILT_IN_EXTENSIONS.map(|name| format!("#define {name} 1\n")));
+        }
+        macros
+    }
+}
+
+pub(super) fn edit<'a>(
+    tokens: Vec<Token<'a>>,
+    wanted: Option<&str>,
+    dialect: &Dialect,
+    sources: &Sources,
+) -> Result<Edited<'a>, Error> {
+    // Extensions must come before the declarations that we add.
+    let (mut edited, tokens): (Vec<_>, _) = (tokens.into_iter())
+        .filter(|token| !token.text.starts_with("#pragma"))
+        .partition(|token| token.text.starts_with('#'));
+    let mut tokens = words::without_precision(tokens);
+    let declarations = declarations::find(&tokens);
+    let stage = stage(&tokens, dialect, sources)?;
+    let call = entry_call(&tokens, &declarations, wanted)?;
+
+    words::modernise(&mut tokens, &declarations, dialect);
+    let mut edits = Edits::default();
+    zero::unset_variables(&tokens, &declarations, &mut edits);
+    if stage == Stage::Fragment {
+        edited.extend(inputs::declare(&mut tokens, &declarations));
+    }
+    edited.extend(edits.apply(tokens));
+    edited.extend(call);
+    Ok(Edited {
+        tokens: edited,
+        stage,
+        entry: wanted.unwrap_or("main").into(),
+    })
+}
+
+fn stage(tokens: &[Token], dialect: &Dialect, sources: &Sources) -> Result<Stage, Error> {
+    let find = |start| tokens.iter().find(|token| token.text.starts_with(start));
+    let position = tokens.iter().find(|token| token.text == "gl_Position");
+    if dialect.extension == "vert" || position.is_some() {
+        return Err(Error::new("vertex shaders are not supported")
+            .with_help("give mugo the fragment shader; it runs once for each pixel")
+            .at(position.and_then(|token| sources.locate(token.place))));
+    }
+    let signs = ["local_size_", "gl_GlobalInvocationID", "gl_WorkGroupID"];
+    let computes = match dialect.extension.as_str() {
+        "comp" => true,
+        "frag" => false,
+        _ => signs.into_iter().any(|sign| find(sign).is_some()),
+    };
+    Ok(match computes {
+        true => Stage::Compute,
+        false => Stage::Fragment,
+    })
+}
+
+/// The `main` that a Shadertoy file lacks.
+fn entry_call(
+    tokens: &[Token],
+    declarations: &[Declaration],
+    wanted: Option<&str>,
+) -> Result<Option<Token<'static>>, Error> {
+    let function = |name: &str| {
+        let mut functions = declarations.iter().filter(|d| d.kind == Kind::Function);
+        functions.find_map(|d| Some(&tokens[d.name]).filter(|token| token.text == name))
+    };
+    let (main, image) = (function("main"), function("mainImage"));
+    let Some(entry) = main.or(image) else {
+        let error = Error::new("the source has no `main` and no `mainImage`");
+        return Err(error.with_help("define `void mainImage(out vec4 colour, in vec2 pixel)`"));
+    };
+    if wanted.is_some_and(|name| name != entry.text && name != "main") {
+        return Err(no_such_entry(wanted, &[&entry.text]));
+    }
+    let call = "layout(location = 0) out vec4 mugo_colour; \
+                void main() { \
+                    vec4 colour; vec2 pixel = gl_FragCoord.xy; \
+                    mainImage(colour, pixel); \
+                    mugo_colour = vec4(colour.rgb, 1.0); \
+                }";
+    Ok(main.is_none().then(|| Token::ours(call, entry.place)))
+}

@@ -1,0 +1,69 @@
+//! GLSL and HLSL, through glslang.
+//!
+//! 1. glslang's preprocessor runs, on the files that [`sources`] finds.
+//! 2. Its output becomes [`tokens`], each of which knows its place in the user's files.
+//! 3. [`glsl`] or [`hlsl`] edits them into the dialect that glslang takes for Vulkan.
+//! 4. glslang parses them, one token to a line. So each line number that comes back, in the [`log`]
+//!    or in the module's [`debug`] instructions, names a token, and with it a line and a column.
+
+mod binding;
+mod debug;
+mod glsl;
+mod hlsl;
+mod log;
+mod sources;
+mod tokens;
+
+use super::text::check_nesting;
+use super::{Job, Language, Spirv};
+use crate::Error;
+use binding::{Stage, Unit};
+use sources::Sources;
+use tokens::Token;
+
+/// A source as glslang is to parse it.
+struct Edited<'a> {
+    tokens: Vec<Token<'a>>,
+    stage: Stage,
+    /// The function to start at.
+    entry: String,
+}
+
+pub(super) fn translate(job: &Job, language: Language) -> Result<Spirv, Error> {
+    let mut sources = Sources::new(job)?;
+    let is_hlsl = language == Language::Hlsl;
+    let dialect = glsl::Dialect::of(job.path, &sources);
+    let (head, macros) = match is_hlsl {
+        true => ("", String::new()),
+        false => (glsl::HEAD, dialect.macros()),
+    };
+    let unit = Unit {
+        is_hlsl,
+        stage: Stage::Fragment,
+        code: &format!("{head}{}", sources.main()),
+    };
+    let preprocessed = binding::preprocess(&unit, &sources.preamble(macros)?, &mut sources);
+    let preprocessed = preprocessed.map_err(|log| sources.explain(&log))?;
+
+    let tokens = tokens::read(&preprocessed, &sources);
+    // glslang spaces tokens out, which must not count against the user.
+    let bare: usize = tokens.iter().map(|token| token.text.len()).sum();
+    job.admit(bare.max(preprocessed.len().min(sources.bytes())))?;
+    let firsts = tokens.iter().filter_map(|token| token.text.bytes().next());
+    check_nesting(firsts, |index| sources.locate(tokens[index].place))?;
+
+    let entry = job.options.entry.as_deref();
+    let edited = match is_hlsl {
+        true => hlsl::edit(tokens, entry, &sources)?,
+        false => glsl::edit(tokens, entry, &dialect, &sources)?,
+    };
+    let unit = Unit {
+        is_hlsl,
+        stage: edited.stage,
+        code: &tokens::print(&edited.tokens),
+    };
+    let words = binding::compile(&unit, &edited.entry)
+        .map_err(|log| log::explain(&log, &edited.tokens, &sources, language))?;
+    let words = debug::restore(&words, &edited.tokens, &sources);
+    Ok(Spirv::new(words, language))
+}

@@ -1,0 +1,189 @@
+//! WGSL, through naga.
+
+use super::text::{Comments, Text, check_nesting};
+use super::{Job, Language, Spirv, no_such_entry};
+use crate::Error;
+use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
+use naga::back::{PipelineConstants, spv};
+use naga::valid::{Capabilities, ValidationError, ValidationFlags, Validator};
+use naga::{EntryPoint, Module, ShaderStage, Span, WithSpan};
+
+pub(super) fn translate(job: &Job) -> Result<Spirv, Error> {
+    let mut text = Text::decode(job.path, job.bytes, Comments::Wgsl)?;
+    job.admit(text.code.len())?;
+    check_nesting(text.code.bytes(), |offset| Some(text.locate(offset)))?;
+    drop_enable_subgroups(&mut text.code);
+
+    let module = naga::front::wgsl::parse_str(&text.code).map_err(|e| unparsed(&text, &e))?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::all())
+        .validate(&module)
+        .map_err(|error| invalid(&text, &error))?;
+    let entry = choose_entry(&module, job.options.entry.as_deref())?;
+    let values = override_values(&module, &job.options.defines)?;
+    let (fixed, info) =
+        process_overrides(&module, &info, Some((entry.stage, &entry.name)), &values)
+            .map_err(|error| unfixed(&text, &module, error))?;
+
+    // The machine itself bounds loops and accesses, zeroes memory and divides as WGSL does.
+    let options = spv::Options {
+        lang_version: (1, 5),
+        flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
+        bounds_check_policies: naga::proc::BoundsCheckPolicies::default(),
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: false,
+        emit_int_div_checks: false,
+        debug_info: Some(spv::DebugInfo {
+            source_code: &text.code,
+            file_name: &job.path.to_string_lossy(),
+            language: spv::SourceLanguage::WGSL,
+        }),
+        ..spv::Options::default()
+    };
+    let pipeline = spv::PipelineOptions {
+        shader_stage: entry.stage,
+        entry_point: entry.name.clone(),
+    };
+    let words = spv::write_vec(&fixed, &info, &options, Some(&pipeline)).map_err(Error::new)?;
+    Ok(Spirv::new(words, Language::Wgsl))
+}
+
+/// naga has subgroups always, and refuses the standard's directive that asks for them.
+fn drop_enable_subgroups(code: &mut String) {
+    let mut start = 0;
+    while let Some(length) = code[start..].find(';') {
+        let range = start..start + length + 1;
+        let directive = &code[range.clone()];
+        let mut words = directive.split(|c: char| c.is_whitespace() || ",;(".contains(c));
+        match words.find(|word| !word.is_empty()) {
+            Some("enable") => {
+                let others: Vec<_> = words.filter(|w| !["", "subgroups"].contains(w)).collect();
+                let mut kept = match others[..] {
+                    [] => String::new(),
+                    _ => format!("enable {};", others.join(",")),
+                };
+                if directive.contains("subgroups") {
+                    kept.extend(directive.matches('\n'));
+                    let padded = format!("{kept:length$} ");
+                    code.replace_range(range.clone(), &padded);
+                }
+            }
+            Some("requires" | "diagnostic") => {}
+            _ => return,
+        }
+        start = code.floor_char_boundary(range.end);
+    }
+}
+
+/// The one named; else the only one that mugo can run; else `main`.
+fn choose_entry<'a>(module: &'a Module, wanted: Option<&str>) -> Result<&'a EntryPoint, Error> {
+    let runs = |e: &&EntryPoint| matches!(e.stage, ShaderStage::Compute | ShaderStage::Fragment);
+    let entries: Vec<_> = module.entry_points.iter().filter(runs).collect();
+    let named = |name| entries.iter().copied().find(|entry| entry.name == name);
+    let chosen = match (wanted, &entries[..]) {
+        (_, []) => {
+            let error = Error::new("the source has no compute or fragment entry point");
+            return Err(error.with_help("mark a function `@compute` or `@fragment`"));
+        }
+        (Some(name), _) => named(name),
+        (None, [only]) => Some(*only),
+        (None, _) => named("main"),
+    };
+    let names: Vec<_> = entries.iter().map(|entry| entry.name.as_str()).collect();
+    chosen.ok_or_else(|| no_such_entry(wanted, &names))
+}
+
+/// What naga calls an override: its `@id` if it has one.
+fn key(of: &naga::Override) -> Option<String> {
+    of.id.map(|id| id.to_string()).or_else(|| of.name.clone())
+}
+
+fn override_values(
+    module: &Module,
+    defines: &[(String, String)],
+) -> Result<PipelineConstants, Error> {
+    let overrides = || module.overrides.iter().map(|(_, item)| item);
+    let entry = |(name, value): &(String, String)| {
+        let is_it =
+            |item: &&naga::Override| [&item.name, &key(item)].contains(&&Some(name.clone()));
+        let Some(item) = overrides().find(is_it) else {
+            let known: Vec<_> = overrides().filter_map(|o| o.name.as_deref()).collect();
+            let error = Error::new(format!("the source has no override called `{name}`"));
+            return Err(error.with_help(match known[..] {
+                [] => format!("for WGSL, `-D` sets what is declared as `override {name}`"),
+                _ => format!("it has {}", known.join(", ")),
+            }));
+        };
+        let is_float = module.types[item.ty].inner.scalar_kind() == Some(naga::ScalarKind::Float);
+        let number = number(value).filter(|number| is_float || number.fract() == 0.0);
+        let number = number.ok_or_else(|| {
+            let wanted = if is_float { "a" } else { "a whole" };
+            Error::new(format!("the override `{name}` cannot be `{value}`"))
+                .with_help(format!("give {wanted} number, `true` or `false`"))
+        })?;
+        Ok((key(item).unwrap_or_default(), number))
+    };
+    defines.iter().map(entry).collect()
+}
+
+/// The value of a literal, with or without WGSL's suffix.
+fn number(text: &str) -> Option<f64> {
+    match (text, text.strip_prefix("0x")) {
+        ("true", _) => Some(1.0),
+        ("false", _) => Some(0.0),
+        (_, Some(hex)) => u32::from_str_radix(hex.trim_end_matches(['u', 'i']), 16)
+            .ok()
+            .map(f64::from),
+        _ => text.trim_end_matches(['u', 'i', 'f', 'h']).parse().ok(),
+    }
+}
+
+fn at(error: Error, text: &Text, span: Option<Span>) -> Error {
+    let range = span.and_then(Span::to_range);
+    error.at(range.map(|range| text.locate(range.start)))
+}
+
+fn unparsed(text: &Text, error: &naga::front::wgsl::ParseError) -> Error {
+    let message = error.message();
+    let labels = error.labels().take(1).map(|(_, label)| label);
+    let help: Vec<_> = (labels.chain(error.notes()))
+        .filter(|hint| !message.contains(hint))
+        .collect();
+    let mut found = Error::new(message);
+    found.help = (!help.is_empty()).then(|| help.join("; "));
+    at(found, text, error.labels().next().map(|(span, _)| span))
+}
+
+/// naga's causes run from the function inwards, and so do its spans. The last say the most.
+fn invalid(text: &Text, error: &WithSpan<ValidationError>) -> Error {
+    let outermost: &dyn std::error::Error = error.as_inner();
+    let causes = std::iter::successors(Some(outermost), |cause| cause.source());
+    let causes: Vec<_> = causes.map(ToString::to_string).collect();
+    let mut telling: Vec<_> = (causes.iter().map(String::as_str))
+        .filter(|cause| !cause.ends_with("is invalid"))
+        .collect();
+    if telling.is_empty() {
+        telling.extend(causes.last().map(String::as_str));
+    }
+    let span = error.spans().last().map(|(span, _)| *span);
+    at(Error::new(telling.join(": ")), text, span)
+}
+
+fn unfixed(text: &Text, module: &Module, error: PipelineConstantError) -> Error {
+    match error {
+        PipelineConstantError::ValidationError(error) => invalid(text, &error),
+        PipelineConstantError::MissingValue(missing) => {
+            let mut overrides = module.overrides.iter();
+            let found = overrides.find(|(_, item)| key(item).as_ref() == Some(&missing));
+            let name = found.and_then(|(_, item)| item.name.as_ref());
+            let name = name.unwrap_or(&missing);
+            let error = Error::new(format!("the override `{name}` has no value"))
+                .with_help(format!("give it a default, or pass `-D {name}=VALUE`"));
+            let span = found.map(|(handle, _)| module.overrides.get_span(handle));
+            at(error, text, span)
+        }
+        PipelineConstantError::DstRangeTooSmall | PipelineConstantError::SrcNeedsToBeFinite => {
+            Error::new("a value given with `-D` does not fit the type of its override")
+        }
+        other => Error::new(format!("with these values of the overrides: {other}")),
+    }
+}
