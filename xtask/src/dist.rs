@@ -1,4 +1,5 @@
 //! `cargo xtask dist`, and the tasks that use what it builds: `demo` and `release-check`.
+//! And `gallery`, which shows the examples off too.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,13 +9,17 @@ use anyhow::{Result, ensure};
 
 use crate::firmware::{self, BOARDS};
 use crate::shell::{Run, announce, cargo, copy, fresh_dir, list_dir, read_file, root, target_dir};
+use crate::test;
 
-const SHADER: &str = "shaders/plasma.vliw";
+const SHADER: &str = "shaders/metaballs.wgsl";
+/// It goes through glslang, where [`SHADER`] goes through naga.
+const GLSL_SHADER: &str = "shaders/fire.glsl";
 
 /// The crates that go to a registry.
-const PUBLISHED: [&str; 6] = [
+const PUBLISHED: [&str; 7] = [
     "mugo-isa",
     "mugo-vm",
+    "mugo-compiler",
     "mugo-link",
     "mugo-kernel",
     "mugo-host",
@@ -45,13 +50,13 @@ pub fn build() -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// `mugo render` of the plasma, all from a dist folder.
-fn render(dist: &Path, size: &str) -> Command {
+/// `mugo render` of an example, all from a dist folder.
+fn render(dist: &Path, shader: &str, size: &str) -> Command {
     let mut command = Command::new(mugo_in(dist));
     command
         .arg("render")
-        .arg(dist.join(SHADER))
-        .args(["--time", "1.25", "--size", size]);
+        .arg(dist.join(shader))
+        .args(["--time", "4", "--size", size]);
     command.env_remove("MUGO_FIRMWARE");
     command
 }
@@ -83,8 +88,8 @@ pub fn demo() -> Result<()> {
     fresh_dir(&folder)?;
 
     announce(format_args!("{SHADER} on the PC"));
-    render(&dist, "64x40").run()?;
-    let expected = save(render(&dist, SIZE), "host", &folder)?;
+    render(&dist, SHADER, "64x40").run()?;
+    let expected = save(render(&dist, SHADER, SIZE), "host", &folder)?;
     for (core, target) in [
         ("Cortex-M4F", "qemu:mps2-an386"),
         ("RV32", "qemu:riscv32-virt"),
@@ -92,10 +97,30 @@ pub fn demo() -> Result<()> {
         announce(format_args!(
             "{SHADER} in firmware on an emulated {core} ({target})"
         ));
-        ensure_same(&expected, &save(render(&dist, SIZE), target, &folder)?)?;
+        ensure_same(
+            &expected,
+            &save(render(&dist, SHADER, SIZE), target, &folder)?,
+        )?;
     }
     println!("The PC, the Cortex-M4F and RV32 gave the same bytes for all {SIZE} pixels.");
     println!("Saved {}", expected.display());
+    Ok(())
+}
+
+/// Draws each example that is not a listing into `docs/images/`.
+pub fn gallery() -> Result<()> {
+    cargo("build -p mugo").run()?;
+    for shader in list_dir(&root().join("shaders"))? {
+        if shader.extension().is_some_and(|kind| kind != "vliw") {
+            let name = shader.file_name().unwrap_or_default();
+            let picture = root().join("docs/images").join(name).with_extension("png");
+            announce(format_args!("drawing {}", picture.display()));
+            Command::new(mugo_in(&target_dir().join("debug")))
+                .args(["render", "--time", "4", "--size", "256x144", "-o"])
+                .args([picture, shader])
+                .run()?;
+        }
+    }
     Ok(())
 }
 
@@ -112,13 +137,18 @@ pub fn release_check() -> Result<()> {
 
     announce("packaging the crates");
     let packages = PUBLISHED.into_iter().flat_map(|name| ["-p", name]);
+    // A package loses the workspace's profiles. With this one back, glslang is not built again.
+    let glslang = ["opt-level=2", "debug=false"];
+    let glslang =
+        glslang.map(|setting| format!("--config=profile.dev.package.glslang-sys.{setting}"));
     cargo("package --locked --allow-dirty")
+        .args(glslang)
         .args(packages)
         .run()?;
 
-    let environment = firmware::environment()?;
+    let environment = test::environment()?;
     announce("running the long tests");
-    cargo("test --locked --release -p mugo-host-tests -- --ignored")
+    cargo("test --locked --release --workspace --tests --no-fail-fast -- --ignored")
         .envs(environment)
         .run()
 }
@@ -127,7 +157,7 @@ fn check_copy(original: &Path, elsewhere: &Path) -> Result<()> {
     let dist = elsewhere.join("dist");
     copy(original, &dist)?;
     let command = || {
-        let mut command = render(&dist, "48x32");
+        let mut command = render(&dist, GLSL_SHADER, "48x32");
         command.current_dir(elsewhere).env_clear();
         if !dist.join("qemu").exists() {
             command.env("PATH", env::var_os("PATH").unwrap_or_default());

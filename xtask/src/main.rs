@@ -24,17 +24,19 @@ usage: cargo xtask TASK
   costs [--check]  measure the compiler's table of costs, or see that it still holds
   size             measure flash and RAM
   release-check    try the dist folder elsewhere, package the crates, run the long tests
-  setup            install the cross targets, QEMU and the cycle plugin
+  gallery          draw the pictures in docs/images/
+  setup            install the cross targets, QEMU, the cycle plugin and llvmpipe
   firmware         build the board images into target/firmware/
-  with -- COMMAND  run a command with QEMU on PATH and fresh images in MUGO_FIRMWARE";
+  with -- COMMAND  run a command where it finds QEMU, llvmpipe and fresh images";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let outcome = match arguments[..] {
         ["test"] => test::run(),
-        ["setup"] => setup::run().map(drop),
+        ["setup"] => test::install(),
         ["demo"] => dist::demo(),
+        ["gallery"] => dist::gallery(),
         ["dist"] => dist::build().map(drop),
         ["bench"] => figures::bench(),
         ["costs"] => figures::write_costs(),
@@ -66,7 +68,7 @@ fn main() -> ExitCode {
 
 /// Runs a command in the tests' environment, and ends with its exit status.
 fn with(program: &str, arguments: &[&str]) -> Result<()> {
-    let environment = firmware::environment()?;
+    let environment = test::environment()?;
     let status = Command::new(program)
         .args(arguments)
         .envs(environment)

@@ -1,22 +1,25 @@
 //! `cargo xtask test`: everything that CI checks, cheapest first.
 
+use std::env;
+use std::ffi::OsString;
 use std::process::Command;
 
 use anyhow::Result;
 
 use crate::firmware::{self, BOARDS, CORTEX_M4F, RV32, TARGETS, cargo_in};
-use crate::setup::{self, plugin};
+use crate::setup::{self, judge, plugin};
 use crate::shell::{Run, announce, cargo};
 
 pub fn run() -> Result<()> {
-    setup::run()?;
+    install()?;
 
     announce("checking formatting");
     cargo("fmt --all --check").run()?;
     cargo_in("", "fmt --all --check").run()?;
 
-    announce("linting the cycle plugin");
-    plugin::lint()?;
+    announce("linting the C code");
+    plugin::SOURCE.lint()?;
+    judge::SOURCE.lint()?;
 
     announce("linting the PC's code and tests");
     deny_warnings(cargo(
@@ -48,11 +51,28 @@ pub fn run() -> Result<()> {
         &format!("clippy --locked --release --target {RV32} --bin twins"),
     ))?;
 
-    let environment = firmware::environment()?;
+    let environment = environment()?;
     announce("running the tests");
     cargo("test --locked --workspace --no-fail-fast")
         .envs(environment)
         .run()
+}
+
+/// Installs all that the tests need.
+pub fn install() -> Result<()> {
+    setup::run()?;
+    judge::install().map(drop)
+}
+
+/// The variables by which the tests find the firmware, QEMU and llvmpipe.
+pub fn environment() -> Result<Vec<(&'static str, OsString)>> {
+    let judge = judge::install()?;
+    let mut variables = Vec::from(firmware::environment()?);
+    for (_, path) in variables.iter_mut().filter(|(name, _)| *name == "PATH") {
+        *path = env::join_paths(env::split_paths(path).chain(judge.folders.clone()))?;
+    }
+    variables.extend(judge.variables);
+    Ok(variables)
 }
 
 fn deny_warnings(mut clippy: Command) -> Result<()> {

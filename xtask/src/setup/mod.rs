@@ -1,7 +1,9 @@
 //! Installs what the other tasks need, once, outside the sources.
 
+mod c;
 mod cache;
 mod debian;
+pub mod judge;
 pub mod plugin;
 mod targets;
 
@@ -9,7 +11,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 use crate::shell::on_path;
 use cache::Cache;
@@ -48,12 +50,7 @@ fn qemu(cache: &Cache) -> Result<Option<PathBuf>> {
         return Ok(None);
     }
     let folder = cache.entry("qemu", |folder, scratch| {
-        if !debian::is_available() {
-            bail!(
-                "QEMU is not on PATH. Install it with: {}",
-                install_command("qemu")
-            );
-        }
+        ensure_debian("QEMU is not on PATH", "qemu")?;
         // A newer `qemu-utils` from backports conflicts with the emulators. The trailing `-` lets
         // the simulated installation drop it.
         let packages = ["qemu-system-arm", "qemu-system-misc", "qemu-utils-"];
@@ -63,17 +60,12 @@ fn qemu(cache: &Cache) -> Result<Option<PathBuf>> {
 }
 
 /// The C linter: the one on `PATH`, or else Debian's.
-pub fn cppcheck() -> Result<PathBuf> {
+fn cppcheck() -> Result<PathBuf> {
     if on_path("cppcheck") {
         return Ok("cppcheck".into());
     }
     let folder = Cache::lock()?.entry("cppcheck", |folder, scratch| {
-        if !debian::is_available() {
-            bail!(
-                "cppcheck is not on PATH. Install it with: {}",
-                install_command("cppcheck")
-            );
-        }
+        ensure_debian("cppcheck is not on PATH", "cppcheck")?;
         let libraries = debian::unpack(&["cppcheck"], &["cppcheck"], folder, scratch)?;
         // Away from its usual place, it looks for its description of libc beside itself.
         Ok(fs::rename(
@@ -82,6 +74,16 @@ pub fn cppcheck() -> Result<PathBuf> {
         )?)
     })?;
     Ok(folder.join("bin/cppcheck"))
+}
+
+/// Only Debian's packages can be unpacked. Elsewhere this says what is missing, and how to get it.
+fn ensure_debian(missing: &str, tool: &str) -> Result<()> {
+    ensure!(
+        debian::is_available(),
+        "{missing}. Install it with: {}",
+        install_command(tool)
+    );
+    Ok(())
 }
 
 /// The command that installs a tool on a system other than Debian.
