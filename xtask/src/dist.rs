@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 
 use crate::firmware::{self, BOARDS};
 use crate::shell::{Run, announce, cargo, copy, fresh_dir, list_dir, read_file, root, target_dir};
-use crate::test;
+use crate::{figures, test};
 
 const SHADER: &str = "shaders/metaballs.wgsl";
 /// It goes through glslang, where [`SHADER`] goes through naga.
@@ -145,6 +145,8 @@ pub fn release_check() -> Result<()> {
         .args(glslang)
         .args(packages)
         .run()?;
+
+    figures::check_costs()?;
 
     let environment = test::environment()?;
     announce("running the long tests");
