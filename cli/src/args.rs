@@ -1,8 +1,9 @@
 //! The command line.
 
 use crate::parse::{self, BufferData, Named, Size, TextureData};
+use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
-use mugo_host::{Frame, Place, Target, Value};
+use mugo_host::{Frame, Place, Target, Value, passes};
 use mugo_isa::{Channel, Width};
 use std::path::PathBuf;
 
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 Examples:
   mugo render shaders/plasma.vliw --size 64x48 --frames 300
   mugo render shaders/plasma.vliw --size 64x48 --on qemu:mps2-an386 --cycles -o plasma.png
+  mugo render pasted.glsl --size 640x360 --time 2 -o picture.png
   mugo run pasted.vliw --set R0.x=0.25 --get R3.x
 
 Exit status: 0 done, 1 bad input or a fault, 2 bad usage."
@@ -28,7 +30,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Assemble and verify a source, and write it as a program file
+    /// Compile or assemble a source, verify it, and write it as a program file
     Build(Build),
     /// Print a program as a listing that builds back to the same bytes
     Disasm(Disasm),
@@ -36,6 +38,8 @@ pub enum Command {
     Render(Render),
     /// Run a program on buffers and registers
     Run(Run),
+    /// Show a program's size, its inputs, and how many of its waves fit on each board
+    Info(Info),
     /// List the boards that `--on qemu:BOARD` takes
     Boards,
 }
@@ -44,6 +48,7 @@ pub enum Command {
 #[command(after_help = "\
 Examples:
   mugo build shaders/plasma.vliw -o plasma.mugo
+  mugo build kernels.hlsl --entry Blur -D RADIUS=2 --max-gprs 8
   mugo build pasted.vliw --emit listing")]
 pub struct Build {
     /// The program file [default: SRC with the extension .mugo, or none with --emit]
@@ -71,9 +76,17 @@ pub struct Disasm {
 }
 
 #[derive(Args)]
+#[command(after_help = "Example:\n  mugo info pasted.glsl --max-gprs 8")]
+pub struct Info {
+    #[command(flatten)]
+    pub source: Source,
+}
+
+#[derive(Args)]
 #[command(after_help = "\
-The picture is what the program exports to PIX0. Uniforms named resolution, time and frame (or
-iResolution, iTime and iFrame) are filled in.
+The picture is the colour of a fragment shader, what a listing exports to PIX0, or the one image
+or buffer of packed pixels that a compute shader writes. Shadertoy's uniforms are filled in, and so
+are resolution, time and frame, also as u_time or uTime.
 
 Examples:
   mugo render shaders/plasma.vliw --size 64x48 --frames 300
@@ -163,7 +176,8 @@ pub struct Machine {
 #[derive(Args)]
 #[command(next_help_heading = "Building")]
 pub struct Source {
-    /// A listing (.vliw) or a built program (.mugo); `-` is standard input
+    /// A shader (.wgsl, .glsl, .frag, .comp, .hlsl, .spv), a listing (.vliw) or a built program
+    /// (.mugo); `-` is standard input
     #[arg(value_name = "SRC", help_heading = None)]
     pub path: PathBuf,
     /// Slots in a bundle, if not as the source has them
@@ -172,7 +186,61 @@ pub struct Source {
     /// Lanes in a wave, if not as the source has them: 4, 8, 16, 32 or 64
     #[arg(long, value_name = "N", value_parser = parse::lanes)]
     pub lanes: Option<u8>,
-    /// How hard to optimise. A listing is built as it is written, at any level
+    #[command(flatten)]
+    pub compiler: Compiler,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compiling (a listing is built as it is written)")]
+pub struct Compiler {
+    /// How hard to optimise. Every level gives the same bits
     #[arg(short = 'O', value_name = "0|1|2", default_value_t = 2, value_parser = value_parser!(u8).range(0..=2), overrides_with = "level")]
     pub level: u8,
+    /// Define a macro of GLSL or HLSL, or set an override of WGSL or a specialisation constant
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", value_parser = parse::define)]
+    pub define: Vec<(String, String)>,
+    /// Look in this folder for what #include names
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include: Vec<PathBuf>,
+    /// The entry point, where a source has several
+    #[arg(long, value_name = "NAME")]
+    pub entry: Option<String>,
+    /// Use at most this many registers, besides T0 to T3
+    #[arg(long, value_name = "N", value_parser = parse::max_gprs)]
+    pub max_gprs: Option<u8>,
+    /// The arithmetic
+    #[arg(long, value_name = "f32", value_parser = parse::precision)]
+    pub precision: Option<()>,
+    /// Allow rewrites that change rounding, or assume that there is no NaN, infinity or -0
+    #[arg(long)]
+    pub fast_math: bool,
+    /// Whether a reciprocal square root becomes an estimate and Newton-Raphson steps
+    #[arg(long, value_name = "on|off", hide_possible_values = true)]
+    #[arg(requires_if("on", "fast_math"))]
+    pub newton_raphson: Option<Switch>,
+    /// Keep every `if` a branch
+    #[arg(long)]
+    pub no_predicates: bool,
+    /// The kind of core to choose operations for [default: that of --on's board, or else fpu]
+    #[arg(long, value_name = "fpu|soft-float", hide_possible_values = true)]
+    pub costs: Option<Costs>,
+    /// Leave out a pass of the optimiser
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(passes()))]
+    pub disable_pass: Vec<String>,
+    /// Print the code on standard error after a pass, or after `all`
+    #[arg(long, value_name = "NAME", hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(passes().chain(["all"])))]
+    pub print_after: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Costs {
+    Fpu,
+    SoftFloat,
 }

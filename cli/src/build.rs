@@ -1,17 +1,48 @@
 //! `mugo build` and `mugo disasm`.
 
-use crate::args::{Build, Disasm, Emit, Source};
-use crate::failure::{Failure, print, show};
-use mugo_host::{BuildOptions, Error, Shader, files};
+use crate::args::{Build, Compiler, Costs, Disasm, Emit, Source, Switch};
+use crate::failure::{Failure, note, print, show};
+use mugo_host::{BuildOptions, CompileOptions, Core, Error, Level, Shader, Target, Worker};
+use mugo_host::{files, printable};
 use std::path::Path;
 
+/// The argument that makes this command the child process in which the front ends run.
+pub const WORKER: &str = "--front-end-worker";
+
+impl Compiler {
+    fn options(&self, target: &Target) -> CompileOptions {
+        let mut options = CompileOptions::default();
+        options.defines = self.define.clone();
+        options.include_dirs = self.include.clone();
+        options.entry = self.entry.clone();
+        options.level = [Level::O0, Level::O1, Level::O2][usize::from(self.level)];
+        options.max_gprs = self.max_gprs.unwrap_or(options.max_gprs);
+        options.core = match (self.costs, target) {
+            (Some(Costs::SoftFloat), _) => Core::SoftFloat,
+            (None, Target::Qemu(board)) if !board.has_fpu => Core::SoftFloat,
+            _ => Core::Fpu,
+        };
+        options.predicates = !self.no_predicates;
+        options.fast_math = self.fast_math;
+        options.newton_raphson = self.newton_raphson.map(|switch| switch == Switch::On);
+        options.disabled = self.disable_pass.clone();
+        options.print_after = self.print_after.clone();
+        options
+    }
+}
+
 impl Source {
-    pub fn load(&self) -> Result<Shader, Error> {
+    /// Builds it with the costs of the target that it is to run on.
+    pub fn load(&self, target: &Target) -> Result<Shader, Error> {
         let mut options = BuildOptions::default();
         options.width = self.vliw;
         options.lanes = self.lanes;
+        options.compiler = self.compiler.options(target);
+        let this = std::env::current_exe().ok();
+        options.worker = this.map(|program| Worker::new(program, WORKER));
         let shader = Shader::open(&self.path, &options)?;
         shader.warnings().iter().for_each(show);
+        printable(shader.printed()).lines().for_each(note);
         Ok(shader)
     }
 
@@ -28,7 +59,7 @@ impl Source {
 
 pub fn build(args: &Build) -> Result<(), Failure> {
     let source = &args.source;
-    let shader = source.load()?;
+    let shader = source.load(&Target::Host)?;
     let is_built = files::extension(&source.path).as_deref() == Some("mugo");
     let output = match (&args.output, args.emit) {
         (None, None) if !source.path.is_file() => {

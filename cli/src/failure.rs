@@ -49,6 +49,13 @@ pub fn show(diagnostic: &Diagnostic) {
     note(&diagnostic.render(true));
 }
 
+pub fn warn(message: &str) {
+    let style = clap::builder::styling::AnsiColor::Yellow
+        .on_default()
+        .bold();
+    note(&format!("{style}warning:{style:#} {}", printable(message)));
+}
+
 fn complain(message: &str) {
     let style = *clap::builder::Styles::styled().get_error();
     note(&format!("{style}error:{style:#} {}", printable(message)));

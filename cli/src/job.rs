@@ -1,10 +1,11 @@
 //! What `render` and `run` share: binding the inputs, reaching the target and writing `--out`.
 
 use crate::args::{Job, Machine};
-use crate::failure::{Failure, note, print};
+use crate::failure::{Failure, note, print, warn};
 use crate::parse::{BufferData, Named, TextureData};
 use mugo_host::{Device, Error, FileFormat, Outcome, Output, Picture, Setup, Shader, Target, Work};
 use mugo_host::{board, files, printable};
+use mugo_isa::BindingKind;
 use std::path::Path;
 
 /// Files with their new bytes.
@@ -37,7 +38,7 @@ impl Job {
         Ok(())
     }
 
-    pub fn bind<'a>(&self, shader: &'a Shader) -> Result<(Setup<'a>, Vec<OutFile<'_>>), Failure> {
+    pub fn bind<'a>(&self, shader: &'a Shader) -> Result<Setup<'a>, Failure> {
         let mut setup = Setup::new(shader);
         for Named { name, value } in &self.buffer {
             match value {
@@ -60,6 +61,11 @@ impl Job {
         if let Some(fuel) = self.machine.fuel {
             setup.set_fuel(fuel);
         }
+        Ok(setup)
+    }
+
+    /// Asks for what `--out` names.
+    pub fn outs(&self, setup: &mut Setup) -> Result<Vec<OutFile<'_>>, Failure> {
         let mut outs = Vec::new();
         for Named { name, value: path } in &self.out {
             let format = picture_format(path)?;
@@ -74,7 +80,26 @@ impl Job {
                 format,
             });
         }
-        Ok((setup, outs))
+        Ok(outs)
+    }
+
+    /// A listing is often a pasted part of a program, whose bindings nobody means to fill.
+    pub fn warn_of_unbound(&self, setup: &Setup) {
+        if files::extension(&self.source.path).as_deref() == Some("vliw") {
+            return;
+        }
+        for binding in setup.unbound().filter(|binding| !binding.name().is_empty()) {
+            let name = binding.name();
+            let (flag, data) = match binding.kind() {
+                BindingKind::Image { writable: true, .. } => ("--texture", "zeros:WxH"),
+                BindingKind::Image { .. } => ("--texture", "FILE.png"),
+                BindingKind::Buffer { writable: true } => ("--buffer", "zeros:BYTES"),
+                _ => ("--buffer", "FILE"),
+            };
+            warn(&format!(
+                "nothing is bound to `{name}`, so it reads as zero; bind it with {flag} {name}={data}"
+            ));
+        }
     }
 }
 

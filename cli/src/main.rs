@@ -3,6 +3,7 @@
 mod args;
 mod build;
 mod failure;
+mod info;
 mod job;
 mod parse;
 mod render;
@@ -12,15 +13,23 @@ mod screen;
 use args::{Cli, Command};
 use clap::Parser;
 use failure::{Failure, print};
+use mugo_host::Worker;
 use mugo_host::board::BOARDS;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|first| first == build::WORKER)
+    {
+        return Worker::serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     let done = match Cli::parse().command {
         Command::Build(args) => build::build(&args),
         Command::Disasm(args) => build::disassemble(&args),
         Command::Render(args) => render::render(&args),
         Command::Run(args) => run::run(&args),
+        Command::Info(args) => info::info(&args),
         Command::Boards => boards(),
     };
     done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)

@@ -1,7 +1,7 @@
 //! The values of arguments. Each error says how the value is written.
 
-use mugo_host::{Place, Value};
-use mugo_isa::{Channel, Width, limits};
+use mugo_host::{CompileOptions, Place, Value};
+use mugo_isa::{Channel, Register, Width, limits};
 use std::{path::PathBuf, str::FromStr};
 
 type Parsed<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -89,6 +89,32 @@ pub fn lanes(text: &str) -> Parsed<u8> {
     let range = limits::MIN_LANES..=limits::MAX_LANES;
     let lanes = number(text).filter(|n: &u8| n.is_power_of_two() && range.contains(n));
     Ok(lanes.ok_or("a wave has 4, 8, 16, 32 or 64 lanes")?)
+}
+
+/// As a C compiler has it, a name alone stands for 1.
+pub fn define(text: &str) -> Parsed<(String, String)> {
+    match text.split_once('=').unwrap_or((text, "1")) {
+        ("", _) => Err("write a name, or a name, `=` and a value, such as STEPS=64".into()),
+        (name, value) => Ok((name.into(), value.into())),
+    }
+}
+
+pub fn max_gprs(text: &str) -> Parsed<u8> {
+    let (least, most) = (CompileOptions::MIN_GPRS, CompileOptions::MAX_GPRS);
+    // A limit that counts T0 to T3, as AMD's does, is no limit.
+    let count = number(text).filter(|count| (least..=Register::GENERAL).contains(count));
+    let count = count.ok_or(format!(
+        "write a number of registers from {least} to {most}"
+    ))?;
+    Ok(count.min(most))
+}
+
+pub fn precision(text: &str) -> Parsed<()> {
+    match text {
+        "f32" => Ok(()),
+        "f16" | "q16" => Err(format!("this version has no {text} arithmetic; use f32").into()),
+        _ => Err("the only precision is f32".into()),
+    }
 }
 
 pub fn channel(text: &str) -> Parsed<Channel> {

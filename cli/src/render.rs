@@ -13,14 +13,16 @@ pub fn render(args: &Render) -> Result<(), Failure> {
         None => None,
     };
     args.job.check_usage(args.output.as_deref())?;
-    let shader = args.job.source.load()?;
-    let (mut setup, outs) = args.job.bind(&shader)?;
+    let shader = args.job.source.load(&args.job.machine.on)?;
+    let mut setup = args.job.bind(&shader)?;
     let colour = setup.read_colour()?;
+    let outs = args.job.outs(&mut setup)?;
     let mut frame = Frame::new(args.size.width, args.size.height);
     (frame.start, frame.fps) = (args.time, args.fps);
     if let Some((path, _)) = file {
         files::check_writable(path)?;
     }
+    args.job.warn_of_unbound(&setup);
 
     let mut device = args.job.machine.open()?;
     let mut files = job::Files::new();

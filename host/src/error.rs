@@ -43,18 +43,12 @@ pub enum Error {
     #[error("this PC cannot spare {bytes} bytes of memory")]
     OutOfMemory { bytes: u64 },
 
-    #[error(
-        "{} is {language}, and this version of mugo has no compiler for it; \
-         give it a listing (.vliw) or a built program (.mugo)",
-        path.display()
-    )]
-    NoCompiler {
-        path: PathBuf,
-        language: &'static str,
-    },
-
-    #[error("{} is neither the text of a listing nor a built program", path.display())]
+    #[error("{} is neither the text of a listing or shader, nor a built program", path.display())]
     NotASource { path: PathBuf },
+
+    /// A mistake in a source that has no line to be shown on.
+    #[error(transparent)]
+    Compile(Box<mugo_compiler::Error>),
 
     /// A mistake at a known place in a source.
     #[error(transparent)]
@@ -135,10 +129,17 @@ pub enum Error {
     },
 
     #[error(
-        "the program does not export PIX0, so it makes no picture; \
-         `mugo run` gives its buffers, images and registers"
+        "the program does not export PIX0, nor write just one image or buffer, so it makes no \
+         picture; `mugo run` gives its buffers, images and registers"
     )]
     NoPicture,
+
+    #[error("{name} has {bytes} bytes, and a picture of this size takes {needed}")]
+    TooSmallForPicture {
+        name: String,
+        bytes: usize,
+        needed: usize,
+    },
 
     #[error("a pixel program has no third dimension, so its groups are X or X,Y")]
     PixelsInDepth,

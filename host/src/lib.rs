@@ -2,7 +2,8 @@
 //!
 //! From a file to a result:
 //!
-//! 1. A [`Shader`] is a listing or a program file that has been read and verified.
+//! 1. A [`Shader`] is a source that has been compiled, a listing that has been assembled, or a
+//!    program file, and has been verified.
 //! 2. A [`Setup`] gathers its uniforms, buffers and images by name, and makes a [`Work`]: one run,
 //!    in the same terms for every target.
 //! 3. A [`Device`] runs works, on the [`pc`] or on a [`board`], and gives an [`Outcome`] for each.
@@ -22,6 +23,7 @@
 //! ```
 
 pub mod board;
+mod compile;
 mod device;
 mod diagnostic;
 mod error;
@@ -31,18 +33,24 @@ mod limit;
 pub mod pc;
 mod picture;
 mod preview;
+mod reach;
 mod setup;
 mod shader;
+mod usage;
 mod value;
 mod work;
+mod worker;
 
 pub use device::{Device, Target};
 pub use diagnostic::{Diagnostic, printable};
 pub use error::Error;
 pub use film::FileFormat;
+pub use mugo_compiler::{Core, Language, Level, Options as CompileOptions, passes};
 pub use picture::Picture;
 pub use preview::Ink;
 pub use setup::{Frame, Output, Setup};
 pub use shader::{BuildOptions, Shader, disassemble};
+pub use usage::{Occupancy, Usage};
 pub use value::{ParseError, Place, Value};
 pub use work::{Contents, Launch, Memory, Outcome, Shape, Slot, Work};
+pub use worker::Worker;

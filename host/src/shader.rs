@@ -1,18 +1,23 @@
 //! From a source file to a verified program.
 
-use crate::{Diagnostic, Error, files};
+use crate::{CompileOptions, Diagnostic, Error, Language, Worker, compile, files};
 use mugo_isa::{File, Program, Width, limits, text};
 use mugo_vm::VerifyError;
 use std::path::Path;
 
-/// The machine to build for, where it is not to be as the source has it.
+/// How to build a source.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BuildOptions {
-    /// Slots in a bundle.
+    /// Slots in a bundle, if not as a listing or [`Self::compiler`] has them.
     pub width: Option<Width>,
-    /// Lanes in a wave.
+    /// Lanes in a wave, likewise.
     pub lanes: Option<u8>,
+    /// How to compile. A listing is built as it is written.
+    pub compiler: CompileOptions,
+    /// Where the front ends run. With none they run in this process, which a source made to that
+    /// end can then crash or keep busy for ever.
+    pub worker: Option<Worker>,
 }
 
 /// A program file that has passed the verifier.
@@ -20,10 +25,13 @@ pub struct BuildOptions {
 pub struct Shader {
     bytes: Vec<u8>,
     warnings: Vec<Diagnostic>,
+    printed: String,
 }
 
 impl Shader {
-    /// Reads a listing or a built program, and verifies it.
+    /// Reads a source, a listing or a built program, builds it and verifies it.
+    ///
+    /// Where the extension does not tell which it is, the contents do.
     pub fn open(path: &Path, options: &BuildOptions) -> Result<Self, Error> {
         let extension = files::extension(path).unwrap_or_default();
         let bytes = read(path)?;
@@ -31,15 +39,34 @@ impl Shader {
             let built = Self::from_bytes(bytes).map_err(in_file(path))?;
             return built.rebuilt(path, options);
         }
-        if let Some(language) = language(&extension) {
-            let path = path.into();
-            return Err(Error::NoCompiler { path, language });
+        let is_spirv = bytes.starts_with(b"\x03\x02\x23\x07");
+        if let Some(language) = Language::of(path).or(is_spirv.then_some(Language::Spirv)) {
+            return Self::compile(path, &bytes, language, options);
         }
-        let (listing, ..) = encoding_rs::UTF_8.decode(&bytes);
-        if listing.contains('\0') {
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        if text.contains('\0') {
             return Err(Error::NotASource { path: path.into() });
         }
-        Self::assemble(path, &listing, options)
+        Self::assemble(path, &text, options).or_else(|error| {
+            match compile::guess(&text).filter(|_| extension != "vliw") {
+                Some(language) => Self::compile(path, &bytes, language, options),
+                None => Err(error),
+            }
+        })
+    }
+
+    /// Compiles and verifies a source. Its errors name `path`, and `#include` looks beside that.
+    pub fn compile(
+        path: &Path,
+        source: &[u8],
+        language: Language,
+        options: &BuildOptions,
+    ) -> Result<Self, Error> {
+        let compiled = compile::compile(path, source, language, options)?;
+        Ok(Self {
+            printed: compiled.printed,
+            ..Self::from_bytes(compiled.bytes).map_err(in_file(path))?
+        })
     }
 
     /// Assembles and verifies a listing. Its errors and warnings name `path`.
@@ -64,6 +91,7 @@ impl Shader {
         Ok(Self {
             warnings: warnings.map(|warning| locate(warning).warning()).collect(),
             bytes: assembled.into_bytes(),
+            printed: String::new(),
         })
     }
 
@@ -74,6 +102,7 @@ impl Shader {
             None => Ok(Self {
                 bytes,
                 warnings: Vec::new(),
+                printed: String::new(),
             }),
         }
     }
@@ -93,6 +122,11 @@ impl Shader {
     /// What the source may do, but probably does not mean to.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// The compiler's code after each pass that [`CompileOptions::print_after`] names.
+    pub fn printed(&self) -> &str {
+        &self.printed
     }
 
     /// The program file.
@@ -124,7 +158,7 @@ fn first_refusal(file: &[u8]) -> Result<Option<(usize, VerifyError)>, Error> {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    files::read(path, "a listing or program file", limits::FILE_BYTES as u64)
+    files::read(path, "a source or program file", limits::FILE_BYTES as u64)
 }
 
 fn in_file(path: &Path) -> impl FnOnce(Error) -> Error {
@@ -132,15 +166,4 @@ fn in_file(path: &Path) -> impl FnOnce(Error) -> Error {
         path: path.into(),
         cause: cause.into(),
     }
-}
-
-/// The language of a source that needs a compiler.
-fn language(extension: &str) -> Option<&'static str> {
-    Some(match extension {
-        "wgsl" => "WGSL",
-        "glsl" | "frag" | "comp" | "vert" => "GLSL",
-        "hlsl" => "HLSL",
-        "spv" => "SPIR-V",
-        _ => return None,
-    })
 }

@@ -131,7 +131,7 @@ fn what_is_no_listing_or_program_is_refused_by_its_cause() {
         ("short.mugo", "20 bytes long"),
         ("damaged.mugo", "damaged.mugo: the program is damaged"),
         ("text.mugo", "not a mugo program"),
-        ("a.WGSL", "WGSL, and this version of mugo has no compiler"),
+        ("a.WGSL", "workgroup_size"),
         ("binary.vliw", "neither the text of a listing"),
         ("huge.vliw", "33554433 bytes, and the limit"),
     ];
@@ -142,7 +142,7 @@ fn what_is_no_listing_or_program_is_refused_by_its_cause() {
 #[test]
 fn each_command_that_takes_a_file_has_an_example() {
     let folder = Folder::with("");
-    for command in ["build", "disasm", "render", "run"] {
+    for command in ["build", "disasm", "render", "run", "info"] {
         let help = folder.ok(&format!("{command} --help"));
         assert_has(&help, &format!("\n  mugo {command} "));
     }

@@ -10,6 +10,10 @@ pub struct Board {
     pub core: &'static str,
     /// All its RAM, of which jobs get most.
     pub ram_bytes: u32,
+    /// The part of that which holds a job's program, plan, buffers, images and arena.
+    pub job_bytes: u32,
+    /// Whether it computes floats in hardware.
+    pub has_fpu: bool,
     pub(super) emulator: &'static str,
     pub(super) machine: &'static [&'static str],
     /// The cycle plugin's name for the core.
@@ -25,6 +29,8 @@ pub const BOARDS: &[Board] = &[
         name: "mps2-an386",
         core: "Cortex-M4F",
         ram_bytes: 4 * MIB,
+        job_bytes: 4_161_424,
+        has_fpu: true,
         emulator: "qemu-system-arm",
         machine: &["-M", "mps2-an386"],
         cycle_model: "m4",
@@ -33,6 +39,8 @@ pub const BOARDS: &[Board] = &[
         name: "netduinoplus2",
         core: "Cortex-M4F",
         ram_bytes: 128 * KIB,
+        job_bytes: 114_576,
+        has_fpu: true,
         emulator: "qemu-system-arm",
         machine: &["-M", "netduinoplus2"],
         cycle_model: "m4",
@@ -41,6 +49,8 @@ pub const BOARDS: &[Board] = &[
         name: "microbit",
         core: "Cortex-M0",
         ram_bytes: 16 * KIB,
+        job_bytes: 7_056,
+        has_fpu: false,
         emulator: "qemu-system-arm",
         machine: &["-M", "microbit"],
         cycle_model: "m0",
@@ -49,6 +59,8 @@ pub const BOARDS: &[Board] = &[
         name: "riscv32-virt",
         core: "RV32IMAC",
         ram_bytes: 128 * MIB,
+        job_bytes: 133_136_272,
+        has_fpu: false,
         emulator: "qemu-system-riscv32",
         machine: &["-M", "virt", "-bios", "none"],
         cycle_model: "rv32",

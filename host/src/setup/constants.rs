@@ -1,5 +1,6 @@
 //! Fills constant buffers: with uniforms' defaults, with what a frame gives, with what was set.
 
+use super::frame::Input;
 use super::names::member_name;
 use super::{Frame, Setup};
 use crate::{Contents, Memory, Slot};
@@ -20,6 +21,7 @@ impl Setup<'_> {
                 continue;
             }
             let uniforms = || self.program.uniforms().filter(|u| u.binding() == index);
+            let inputs = || uniforms().filter_map(|u| Some((u, Input::named(member_name(&u))?)));
             let mut words = Words::default();
             uniforms().for_each(|uniform| words.write(uniform.word(), uniform.default()));
             let mut memory = match std::mem::take(slot) {
@@ -28,16 +30,27 @@ impl Setup<'_> {
             };
             words.write(0, memory.contents.to_vec());
             if let Some(frame) = frame {
-                uniforms().for_each(|uniform| words.start(&uniform, frame));
+                for (uniform, input) in inputs() {
+                    words.start(&uniform, input.start(frame, |name| self.size_of(name)));
+                }
             }
             for set in self.constants.iter().filter(|set| set.binding == index) {
                 words.write(set.word, [set.bits]);
             }
             if let Some(frame) = frame.filter(|frame| frame.index > 0) {
-                uniforms().for_each(|uniform| words.advance(&uniform, frame));
+                inputs().for_each(|(uniform, input)| words.advance(&uniform, input.advance(frame)));
             }
             memory.contents = Contents::Words(words.0);
             *slot = memory.into();
+        }
+    }
+
+    /// Of the image that is bound under this name.
+    fn size_of(&self, name: &str) -> Option<[u32; 2]> {
+        let index = self.program.bindings().position(|b| b.name() == name)?;
+        match &self.bound[index].slot {
+            Slot::Memory(memory) => memory.image.map(|shape| [shape.width, shape.height]),
+            _ => None,
         }
     }
 }
@@ -54,14 +67,8 @@ impl Words {
         }
     }
 
-    /// Gives a uniform its value in the first frame, if it is one that frames fill.
-    fn start(&mut self, uniform: &Uniform, frame: &Frame) {
-        let values = match (member_name(uniform), frame.start) {
-            ("time" | "iTime", Some(seconds)) => vec![f64::from(seconds)],
-            // Shadertoy's third component is the aspect ratio of a pixel.
-            ("resolution" | "iResolution", _) => vec![frame.width.into(), frame.height.into(), 1.0],
-            _ => return,
-        };
+    /// Gives a uniform as many of its values in the first frame as it has room for.
+    fn start(&mut self, uniform: &Uniform, values: Vec<f64>) {
         let values = values.into_iter().take(uniform.default().len());
         self.write(
             uniform.word(),
@@ -70,13 +77,11 @@ impl Words {
     }
 
     /// Moves a clock or a count of frames on from its value in the first frame.
-    fn advance(&mut self, uniform: &Uniform, frame: &Frame) {
-        let step = match member_name(uniform) {
-            "time" | "iTime" => f64::from(frame.index) / f64::from(frame.fps),
-            "frame" | "iFrame" => frame.index.into(),
-            _ => return,
-        };
-        if let Some(word) = self.0.get_mut(uniform.word()) {
+    fn advance(&mut self, uniform: &Uniform, step: Option<(usize, f64)>) {
+        if let Some((component, step)) = step
+            && component < uniform.default().len()
+            && let Some(word) = self.0.get_mut(uniform.word() + component)
+        {
             *word = encode(uniform.ty(), decode(uniform.ty(), *word) + step);
         }
     }

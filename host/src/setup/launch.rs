@@ -1,12 +1,12 @@
 //! Chooses the threads of a work: so many groups, or those that cover a picture.
 
-use super::Setup;
+use super::{Setup, image_shape, names};
 use crate::{Contents, Error, Launch, Memory, Shape, Slot, Work, limit};
 use mugo_isa::{Channel, Component, Register, Stage};
 
 /// One picture of an animation, or a still.
 ///
-/// It fills the uniforms named `resolution`, `time` and `frame`, or as Shadertoy names them.
+/// It fills the uniforms named `resolution`, `time` and `frame`, and all of Shadertoy's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Frame {
@@ -93,12 +93,36 @@ impl Setup<'_> {
                 (slot, _) => slot.clone(),
             })
             .collect();
+        self.shape_canvas(&mut work.slots, width, height)?;
         self.fill_constants(&mut work.slots, frame);
         work.presets = self.presets.clone();
         work.probes = self.probes.iter().map(|&c| (c, self.start(c))).collect();
         work.fuel = self.fuel;
         work.check()?;
         Ok(work)
+    }
+
+    /// Makes the image or buffer that a compute program draws in, unless it was bound.
+    fn shape_canvas(&self, slots: &mut [Slot], width: u32, height: u32) -> Result<(), Error> {
+        let Some(index) = self.bound.iter().position(|bound| bound.is_canvas) else {
+            return Ok(());
+        };
+        let binding = self.program.bindings().nth(index).expect("it is bound");
+        let shape = image_shape(&binding, width, height);
+        let words = shape.checked_words()?;
+        match &mut slots[index] {
+            Slot::Memory(Memory { image: Some(_), .. }) => {}
+            Slot::Memory(memory) if memory.contents.words() < words => {
+                return Err(Error::TooSmallForPicture {
+                    name: names::label(&binding),
+                    bytes: 4 * memory.contents.words(),
+                    needed: 4 * words,
+                });
+            }
+            Slot::Memory(memory) => memory.image = Some(shape),
+            slot => *slot = Memory::output(Contents::Zeros(words)).image(shape).into(),
+        }
+        Ok(())
     }
 
     /// What a channel starts with in the first thread, and so ends with if the program never

@@ -1,19 +1,19 @@
 //! Turns names and files into a [`Work`], and its [`Outcome`](crate::Outcome) into files.
 
 mod constants;
+mod frame;
 mod launch;
 mod names;
 mod output;
-mod reach;
 
 pub use launch::Frame;
 pub use output::Output;
 
+use crate::reach::Reach;
 use crate::{Contents, Error, Memory, Picture, Place, Shader, Shape, Slot, Value, files, limit};
 use constants::Constant;
 use mugo_isa::{Binding, BindingKind, Channel, Format, Program, limits};
 use names::Wanted;
-use reach::Reach;
 use std::path::Path;
 
 /// What a program is to be run with, gathered by name.
@@ -36,6 +36,8 @@ struct Bound {
     slot: Slot,
     /// The length of a buffer, which need not be whole words.
     bytes: Option<usize>,
+    /// Whether a compute program draws its picture here.
+    is_canvas: bool,
 }
 
 impl<'a> Setup<'a> {
@@ -173,6 +175,17 @@ impl<'a> Setup<'a> {
         self.bind(index, &binding, memory.image(shape), None)
     }
 
+    /// The buffers and images that have been given nothing.
+    pub fn unbound(&self) -> impl Iterator<Item = Binding<'a>> {
+        let is_memory =
+            |kind| matches!(kind, BindingKind::Buffer { .. } | BindingKind::Image { .. });
+        (self.program.bindings().zip(&self.bound))
+            .filter(move |(binding, bound)| {
+                is_memory(binding.kind()) && bound.slot == Slot::Empty && !bound.is_canvas
+            })
+            .map(|(binding, _)| binding)
+    }
+
     fn bind(
         &mut self,
         index: usize,
@@ -189,7 +202,11 @@ impl<'a> Setup<'a> {
             BindingKind::Buffer { writable: true } | BindingKind::Image { writable: true, .. }
         );
         let slot = memory.into();
-        self.bound[index] = Bound { slot, bytes };
+        self.bound[index] = Bound {
+            slot,
+            bytes,
+            ..self.bound[index]
+        };
         Ok(())
     }
 }

@@ -27,15 +27,28 @@ impl Setup<'_> {
         self.read_back(index, &binding, name, Format::Rgba8)
     }
 
-    /// Asks for the program's own picture: what it exports to `PIX0`.
+    /// Asks for the program's own picture: what it exports to `PIX0`; else the one image that it
+    /// writes; else the one buffer, as packed RGBA8. Of several, that is the one left unbound.
     pub fn read_colour(&mut self) -> Result<Output, Error> {
-        let is_colour = |binding: &Binding| {
-            binding.kind() == BindingKind::Export(Target::Colour) && binding.number() == 0
+        let kinds: [fn(&Binding) -> bool; 3] = [
+            |b| b.kind() == BindingKind::Export(Target::Colour) && b.number() == 0,
+            |b| matches!(b.kind(), BindingKind::Image { writable: true, .. }),
+            |b| b.kind() == BindingKind::Buffer { writable: true },
+        ];
+        let bindings = self.program.bindings().enumerate();
+        let of_kind = kinds.map(|is| bindings.clone().filter(|(_, b)| is(b)).collect::<Vec<_>>());
+        let mut found = of_kind
+            .into_iter()
+            .find(|found| !found.is_empty())
+            .unwrap_or_default();
+        if found.len() > 1 {
+            found.retain(|&(index, _)| self.bound[index].slot == Slot::Empty);
+        }
+        let [(index, binding)] = found[..] else {
+            return Err(Error::NoPicture);
         };
-        let mut bindings = self.program.bindings().enumerate();
-        let found = bindings.find(|(_, binding)| is_colour(binding));
-        let (index, binding) = found.ok_or(Error::NoPicture)?;
-        self.read_back(index, &binding, "PIX0", Format::Rgba8)
+        self.bound[index].is_canvas = !matches!(binding.kind(), BindingKind::Export(_));
+        self.read_back(index, &binding, binding.name(), Format::Rgba8)
     }
 
     fn read_back(
@@ -52,6 +65,7 @@ impl Setup<'_> {
         };
         match (&mut bound.slot, binding.kind()) {
             (Slot::Memory(memory), _) => memory.read_back = true,
+            _ if bound.is_canvas => {}
             // Whole words serve for a picture too, as they round to the same bytes.
             (Slot::Picture(Format::Rgba32), _) => {}
             (slot, BindingKind::Export(_)) => *slot = Slot::Picture(export_format),

@@ -9,7 +9,7 @@ use mugo_isa::{Program, Select, Source, Space};
 
 /// The channels that a program's code reads, and those that it writes for good.
 #[derive(Default)]
-pub(super) struct Reach {
+pub(crate) struct Reach {
     pub read: ChannelSet,
     pub written: ChannelSet,
     /// Those that it writes only until a clause ends.

@@ -1,0 +1,105 @@
+//! `mugo info`.
+
+use crate::args::Info;
+use crate::failure::{Failure, print};
+use mugo_host::board::{BOARDS, Board};
+use mugo_host::{Occupancy, Shader, Target, Usage, printable};
+use mugo_isa::{BindingKind, Stage};
+
+pub fn info(args: &Info) -> Result<(), Failure> {
+    let shader = args.source.load(&Target::Host)?;
+    let usage = Usage::of(&shader)?;
+    let boards = (BOARDS.iter()).map(|board| (board.name, waves_on(board, &usage)));
+    let simd = ("TeraScale SIMD", occupancy(&usage));
+    let parts = [
+        sizes(&usage),
+        inputs(&shader),
+        boards.chain([simd]).collect(),
+    ];
+    let table = |rows: &Vec<Row>| -> String {
+        let line = |(name, value): &Row| format!("{name:18}{}\n", printable(value));
+        rows.iter().map(line).collect()
+    };
+    let tables: Vec<_> = parts.iter().filter(|p| !p.is_empty()).map(table).collect();
+    print(&tables.join("\n"))
+}
+
+type Row = (&'static str, String);
+
+fn sizes(usage: &Usage) -> Vec<Row> {
+    let header = &usage.header;
+    let [x, y, z] = header.group;
+    let stage = match header.stage {
+        Stage::Pixel => "pixel".into(),
+        _ => format!("compute, in groups of {x}x{y}x{z}"),
+    };
+    let (filled, slots) = (usage.slots_filled, usage.slots());
+    let percent = 100.0 * filled as f64 / slots.max(1) as f64;
+    let machine = format!("VLIW{}, {} lanes", header.width as u8, header.lanes);
+    vec![
+        ("stage", stage),
+        ("machine", machine),
+        ("bundles", usage.bundles.to_string()),
+        (
+            "slots filled",
+            format!("{filled} of {slots} ({percent:.0}%)"),
+        ),
+        ("scalar ops", usage.scalar_ops.to_string()),
+        ("memory ops", usage.memory_ops.to_string()),
+        ("registers", usage.registers.to_string()),
+        ("temporaries", usage.temporaries.to_string()),
+        ("scalars", usage.scalar_registers.to_string()),
+        ("scratch", format!("{} bytes a lane", header.scratch_bytes)),
+        ("LDS", format!("{} bytes a group", header.lds_bytes)),
+        ("file", format!("{} bytes", usage.file_bytes)),
+        ("plan", format!("{} bytes", usage.plan_bytes)),
+        ("arena", format!("{} bytes", usage.arena_bytes)),
+    ]
+}
+
+/// What `--buffer`, `--texture` and `--uniform` can name.
+fn inputs(shader: &Shader) -> Vec<Row> {
+    let program = shader.program();
+    let bindings = program.bindings().filter_map(|binding| {
+        let (kind, writable) = match binding.kind() {
+            BindingKind::Buffer { writable } => ("buffer", writable),
+            BindingKind::Image { writable, .. } => ("texture", writable),
+            _ => return None,
+        };
+        let access = if writable { ", writable" } else { "" };
+        let row = format!("{} (number {}{access})", binding.name(), binding.number());
+        Some((kind, row.trim_start().into()))
+    });
+    let uniforms = program.uniforms().map(|uniform| {
+        let ty = format!("{:?}", uniform.ty()).to_lowercase();
+        let count = uniform.default().len();
+        ("uniform", format!("{} ({count} x {ty})", uniform.name()))
+    });
+    bindings.chain(uniforms).collect()
+}
+
+fn waves_on(board: &Board, usage: &Usage) -> String {
+    match usage.waves_on(board) {
+        0 if usage.fits(board) => "1 wave, of fewer lanes".into(),
+        0 => format!("0 waves: it does not fit in {} bytes", board.job_bytes),
+        waves => count(waves, "wave"),
+    }
+}
+
+fn occupancy(usage: &Usage) -> String {
+    let simd = usage.occupancy();
+    let mut text = format!(
+        "{}, {}, {} threads",
+        count(usage.registers, "register"),
+        count(simd.waves, "wave"),
+        simd.waves * Occupancy::LANES
+    );
+    if simd.waves_in_groups < simd.waves {
+        text += &format!(" (whole groups fill {})", simd.waves_in_groups);
+    }
+    text
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

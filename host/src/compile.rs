@@ -1,0 +1,78 @@
+//! Hands a source to the compiler, and shows its errors on their lines.
+
+use crate::{BuildOptions, Diagnostic, Error, files};
+use mugo_compiler::{Compiled, Language, Location};
+use mugo_isa::limits;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+pub(crate) fn compile(
+    path: &Path,
+    bytes: &[u8],
+    language: Language,
+    build: &BuildOptions,
+) -> Result<Compiled, Error> {
+    let mut options = build.compiler.clone();
+    options.width = build.width.unwrap_or(options.width);
+    options.lanes = build.lanes.unwrap_or(options.lanes);
+    let spirv = match &build.worker {
+        Some(worker) => worker.translate(path, bytes, language, &options),
+        None => mugo_compiler::translate(path, bytes, language, &options),
+    };
+    let compiled = spirv.and_then(|spirv| {
+        let compile = AssertUnwindSafe(|| mugo_compiler::compile(&spirv, &options));
+        let bug = "the compiler failed, which is a bug in mugo; another -O level may get round it";
+        catch_unwind(compile).unwrap_or_else(|_| Err(mugo_compiler::Error::new(bug)))
+    });
+    compiled.map_err(|error| match diagnose(&error, path, bytes) {
+        Some(diagnostic) => diagnostic.into(),
+        None => Error::Program {
+            path: path.into(),
+            cause: Error::Compile(error.into()).into(),
+        },
+    })
+}
+
+/// The language of a source whose name does not tell, as that of a pipe does not.
+pub(crate) fn guess(text: &str) -> Option<Language> {
+    const SIGNS: [(&str, Language); 6] = [
+        ("@compute", Language::Wgsl),
+        ("@fragment", Language::Wgsl),
+        ("numthreads", Language::Hlsl),
+        ("SV_T", Language::Hlsl),
+        ("mainImage", Language::Glsl),
+        ("void main", Language::Glsl),
+    ];
+    let found = SIGNS.into_iter().find(|(sign, _)| text.contains(sign));
+    found.map(|(_, language)| language)
+}
+
+/// `None` if the error has no place, or if its line is not to be had.
+fn diagnose(error: &mugo_compiler::Error, path: &Path, bytes: &[u8]) -> Option<Diagnostic> {
+    let Location {
+        file, line, column, ..
+    } = error.location.as_ref()?;
+    let included;
+    let bytes = if file == path {
+        bytes
+    } else {
+        let file = Some(file).filter(|file| file.is_file())?;
+        included = files::read(file, "a source", limits::FILE_BYTES as u64).ok()?;
+        &included
+    };
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let mut lines = text.split('\n');
+    let before = lines.by_ref().take(line.checked_sub(1)? as usize);
+    let line_start: usize = before.map(|line| line.len() + 1).sum();
+    let line = lines.next()?;
+
+    let mut rest = line.chars();
+    (1..column.unwrap_or(1)).for_each(|_| _ = rest.next());
+    let rest = rest.as_str().trim_start();
+    let is_outside_word = |c: char| !c.is_alphanumeric() && c != '_';
+    let word = rest.find(is_outside_word).unwrap_or(rest.len());
+    let start = line_start + line.len() - rest.len();
+    let span = start..start + word.max(rest.ceil_char_boundary(1));
+    Some(Diagnostic::new(file, &text, span, &error.message).with_help(error.help.as_deref()))
+}

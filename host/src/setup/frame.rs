@@ -1,0 +1,78 @@
+//! The uniforms that a frame fills, known by their names.
+
+use super::Frame;
+
+/// Shadertoy's, in samples a second.
+const SAMPLE_RATE: f64 = 44_100.0;
+/// Year, month from 0, and day. It is never today, so that a frame is the same on any day.
+const DATE: [f64; 3] = [2000.0, 0.0, 1.0];
+
+/// What a uniform stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    Time,
+    Count,
+    Resolution,
+    TimeDelta,
+    Rate,
+    Date,
+    SampleRate,
+    /// Of the texture `iChannelN`.
+    ChannelResolution(usize),
+}
+
+impl Input {
+    /// Case and underscores do not matter. Only the commonest names may lack a prefix, `i` or `u`.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.replace('_', "").to_ascii_lowercase();
+        let (name, index) = match name.strip_suffix(']').and_then(|n| n.split_once('[')) {
+            Some((name, index)) => (name, Some(index.parse().ok()?)),
+            None => (name.as_str(), None),
+        };
+        let bare = name.strip_prefix(['i', 'u']);
+        Some(match (bare.unwrap_or(name), index) {
+            ("time", None) => Self::Time,
+            ("frame", None) => Self::Count,
+            ("resolution", None) => Self::Resolution,
+            _ if bare.is_none() => return None,
+            ("globaltime", None) | ("channeltime", Some(_)) => Self::Time,
+            ("timedelta" | "deltatime" | "delta", None) => Self::TimeDelta,
+            ("framerate", None) => Self::Rate,
+            ("date", None) => Self::Date,
+            ("samplerate", None) => Self::SampleRate,
+            ("channelresolution", Some(channel)) => Self::ChannelResolution(channel),
+            _ => return None,
+        })
+    }
+
+    /// Its components in frame 0, or none if it keeps its default.
+    pub fn start(self, frame: &Frame, size_of: impl Fn(&str) -> Option<[u32; 2]>) -> Vec<f64> {
+        // Shadertoy's third component is the aspect ratio of a pixel.
+        let resolution = |[width, height]: [u32; 2]| vec![width.into(), height.into(), 1.0];
+        let seconds = frame.start.map(f64::from);
+        match self {
+            Self::Time => seconds.into_iter().collect(),
+            Self::Count => Vec::new(),
+            Self::Resolution => resolution([frame.width, frame.height]),
+            Self::TimeDelta => vec![f64::from(frame.fps).recip()],
+            Self::Rate => vec![frame.fps.into()],
+            Self::Date => DATE.into_iter().chain(seconds).collect(),
+            Self::SampleRate => vec![SAMPLE_RATE],
+            // Shaders divide by it, so an unbound texture counts as one texel.
+            Self::ChannelResolution(channel) => {
+                resolution(size_of(&format!("iChannel{channel}")).unwrap_or([1, 1]))
+            }
+        }
+    }
+
+    /// The component that has moved on since frame 0, and by how much.
+    pub fn advance(self, frame: &Frame) -> Option<(usize, f64)> {
+        let seconds = f64::from(frame.index) / f64::from(frame.fps);
+        match self {
+            Self::Time => Some((0, seconds)),
+            Self::Date => Some((DATE.len(), seconds)),
+            Self::Count => Some((0, frame.index.into())),
+            _ => None,
+        }
+    }
+}
