@@ -1,0 +1,191 @@
+//! Turns buffers, uniform blocks and images into the program's bindings.
+
+use super::image::{self, Handle};
+use super::layout::{Layout, Site};
+use super::parse::{Id, Inst};
+use super::pointer::{Pointer, Root};
+use super::size::within;
+use super::types::{Kind, Sequence, Type};
+use super::variables::{class, is_bound};
+use super::{Reader, Result, unsupported};
+use mugo_isa::build::Binding;
+use mugo_isa::{BindingKind, Space, limits};
+use rspirv::spirv::{Decoration, Op, StorageClass};
+use std::cell::Cell;
+use std::mem::discriminant;
+use std::rc::Rc;
+
+/// The block in which glslang gathers the uniforms that GLSL declares outside any.
+const LOOSE_UNIFORMS: &str = "gl_DefaultUniformBlock";
+/// The same for HLSL, by glslang and by DXC.
+const LOOSE_HLSL_UNIFORMS: [&str; 2] = ["$Global", "$Globals"];
+
+/// The number that the source gives a binding. The machine has no sets, so two may want the same.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub set: u32,
+    pub number: Option<u32>,
+}
+
+/// A variable that is bound, or an element of an array of them.
+struct Resource {
+    variable: Id,
+    class: StorageClass,
+    name: String,
+    claim: Claim,
+}
+
+impl<'a> Reader<'a> {
+    /// Binds everything in the order of the source, unless unused bindings might crowd out others.
+    pub(super) fn bind_if_all_fit(&mut self) {
+        let places = |inst: &Inst| match (class(inst), self.pointee(inst.ty)) {
+            (Ok(class), Ok(ty)) if is_bound(class) || class == StorageClass::Output => {
+                ty.sequence().map_or(1, |_| ty.parts as usize)
+            }
+            _ => 0,
+        };
+        if self.module.variables.values().map(places).sum::<usize>() <= limits::BINDINGS {
+            self.bind_the_rest();
+        }
+    }
+
+    /// Binds what the code has not used, so that setting it is no error.
+    fn bind_the_rest(&mut self) {
+        for inst in &self.module.globals {
+            if inst.op == Op::Variable && class(inst).is_ok_and(is_bound) {
+                // An error is kept for the first use, if there is one.
+                self.global(inst.id).ok();
+            }
+        }
+    }
+
+    pub(super) fn bind(
+        &mut self,
+        inst: &Inst,
+        class: StorageClass,
+        ty: Rc<Type>,
+    ) -> Result<Pointer<'a>> {
+        let decoration = |decoration| self.module.decoration(inst.id, decoration);
+        let block = ty.sequence().map_or(ty.id, |array| array.element.id);
+        let name = match self.module.name(inst.id) {
+            "" => self.module.name(block),
+            name => name,
+        };
+        let resource = Resource {
+            variable: inst.id,
+            class,
+            name: name.into(),
+            claim: Claim {
+                set: decoration(Decoration::DescriptorSet).unwrap_or(0),
+                number: decoration(Decoration::Binding),
+            },
+        };
+        let Some(Sequence { element, count, .. }) = ty.sequence() else {
+            return self.bind_one(&resource, ty);
+        };
+        let count = count.ok_or_else(|| unsupported("arrays of bindings that have no size"))?;
+        within_bindings(count)?;
+        let elements = (0..count).map(|index| {
+            let name = format!("{name}[{index}]");
+            self.bind_one(&Resource { name, ..resource }, element.clone())
+        });
+        let root = Root::Bindings(elements.collect::<Result<_>>()?);
+        Ok(Pointer::new(root, Site::new(ty, Layout::Packed)))
+    }
+
+    fn bind_one(&mut self, resource: &Resource, ty: Rc<Type>) -> Result<Pointer<'a>> {
+        let (module, name, claim) = (self.module, resource.name.as_str(), resource.claim);
+        let sampler = image::sampler_called(name, self.language);
+        let handle = |image| Root::Handle(Rc::new(Cell::new(Some(Handle { image, sampler }))));
+        let may_write = !module.has(resource.variable, Decoration::NonWritable);
+        let mut site = Site::new(ty.clone(), Layout::DECLARED);
+        let root = match &ty.kind {
+            Kind::Sampler => handle(None),
+            Kind::Image(class) => {
+                let writable = class.storage && may_write;
+                let binding = self.add_binding(class.binding(writable), name, claim)?;
+                handle(Some(image::Image {
+                    space: Space::Binding(binding),
+                    class: *class,
+                    writable,
+                }))
+            }
+            Kind::Struct(members)
+                if resource.class == StorageClass::StorageBuffer
+                    || module.has(ty.id, Decoration::BufferBlock) =>
+            {
+                let is_fixed = |member| module.has((ty.id, member), Decoration::NonWritable);
+                let writable = may_write && !(0..members.len() as u32).all(is_fixed);
+                let binding = self.add_binding(BindingKind::Buffer { writable }, name, claim)?;
+                let space = Space::Binding(binding);
+                Root::Memory { space, writable }
+            }
+            Kind::Struct(_) => {
+                if name == LOOSE_UNIFORMS {
+                    // No source states this layout. Without padding, an array is one uniform.
+                    site.layout = Layout::Packed;
+                }
+                let is_loose = name == LOOSE_UNIFORMS || LOOSE_HLSL_UNIFORMS.contains(&name);
+                let name = if is_loose { "" } else { name };
+                Root::Uniforms(self.bind_uniforms(&site, name, claim)?)
+            }
+            _ => return Err(unsupported("uniforms outside any block")),
+        };
+        Ok(Pointer::new(root, site))
+    }
+
+    /// The index of a new binding.
+    pub(super) fn add_binding(
+        &mut self,
+        kind: BindingKind,
+        name: &str,
+        claim: Claim,
+    ) -> Result<u8> {
+        let bindings = &mut self.program.bindings;
+        within_bindings(bindings.len() as u32 + 1)?;
+        // This leaves room for a suffix.
+        let name = &name[..name.floor_char_boundary(limits::NAME_BYTES - 3)];
+        let is_taken = |name: &str| !name.is_empty() && bindings.iter().any(|it| it.name == name);
+        let mut unique = name.to_owned();
+        for suffix in 2.. {
+            if !is_taken(&unique) {
+                break;
+            }
+            unique = format!("{name}_{suffix}");
+        }
+        bindings.push(Binding::new(kind, 0, &unique));
+        self.claims.push(claim);
+        Ok(bindings.len() as u8 - 1)
+    }
+
+    /// Gives each binding the number that it asks for, the lower sets first. One whose number is
+    /// gone, within its kind, gets the lowest that nothing asks for.
+    pub(super) fn finish_bindings(&mut self) {
+        self.bind_the_rest();
+        let mut waiting: Vec<_> = self.program.bindings.iter_mut().zip(&self.claims).collect();
+        waiting.sort_by_key(|(_, claim)| claim.set);
+        let mut taken = Vec::new();
+        let mut take = |binding: &mut Binding, number: u16| {
+            let key = (discriminant(&binding.kind), number);
+            let free = !taken.contains(&key);
+            if free {
+                taken.push(key);
+                binding.number = number;
+            }
+            free
+        };
+        waiting.retain_mut(|(binding, claim)| {
+            let wanted = claim.number.and_then(|number| number.try_into().ok());
+            !wanted.is_some_and(|number| take(binding, number))
+        });
+        let asked = |number: u16| (self.claims.iter()).any(|it| it.number == Some(number.into()));
+        for (binding, _) in waiting {
+            (0..).find(|&number| !asked(number) && take(binding, number));
+        }
+    }
+}
+
+fn within_bindings(count: u32) -> Result<()> {
+    let limit = limits::BINDINGS as u32;
+    within("the shader uses", count, "bindings", limit)
+}

@@ -1,0 +1,147 @@
+//! Inlines calls.
+
+use super::flow::{Exit, Next, OpenLoop};
+use super::item::{Data, Item};
+use super::module::Function;
+use super::parse::{Id, Inst};
+use super::types::{Scalar, Type};
+use super::{Reader, Result, invalid, require};
+use crate::Language;
+use crate::ir::{End, Label, Variable};
+use mugo_isa::Op;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::mem::replace;
+use std::rc::Rc;
+
+/// One call of a function.
+#[derive(Default)]
+pub(super) struct Frame<'a> {
+    /// Its parameters and results. A variable that is refused holds the error for its first use.
+    pub items: FxHashMap<Id, Result<Item<'a>>>,
+    /// The variable that carries each phi's value along an edge.
+    pub phis: FxHashMap<Id, Variable>,
+    /// The blocks that have been read.
+    pub visited: FxHashSet<Id>,
+    /// The blocks at which the open constructs end.
+    pub exits: FxHashMap<Id, Exit>,
+    pub loops: Vec<OpenLoop>,
+    /// The cases that the case being read falls into.
+    pub falls: Vec<Id>,
+    call: Option<Call<'a>>,
+}
+
+struct Call<'a> {
+    function: &'a Function<'a>,
+    /// The end of its code.
+    end: Label,
+    result: Returned<'a>,
+}
+
+enum Returned<'a> {
+    /// By the only return, if it has been met.
+    Directly(Option<Item<'a>>),
+    Through(Variable),
+}
+
+impl<'a> Frame<'a> {
+    pub fn function(&self) -> Result<&'a Function<'a>> {
+        let function = self.call.as_ref().map(|call| call.function);
+        function.ok_or_else(|| invalid("code is outside any function"))
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn call(&mut self, inst: &Inst) -> Result<()> {
+        let [function] = inst.first()?;
+        let ty = self.ty(inst.ty)?;
+        let result = if let Some(op) = self.guarded_division(function, &ty) {
+            let words = self.operands(inst.after(1))?.map(|[a, b]| a.binary(op, b));
+            Some(Item::Data(Data::new(ty, words?)?))
+        } else {
+            let arguments = inst.after(1).iter().map(|&id| self.item(id));
+            let arguments = arguments.collect::<Result<_>>()?;
+            self.inline(function, arguments, Some(ty))?
+        };
+        self.frame.items.extend(result.map(|it| (inst.id, Ok(it))));
+        Ok(())
+    }
+
+    /// Adds the code of a function, and gives its result, which is of type `ty`.
+    pub(super) fn inline(
+        &mut self,
+        id: Id,
+        arguments: Vec<Item<'a>>,
+        ty: Option<Rc<Type>>,
+    ) -> Result<Option<Item<'a>>> {
+        let (code, function) = (self.code, self.module.function(id)?);
+        let matched = arguments.len() == function.parameters.len();
+        require(matched, "a call has the wrong number of arguments")?;
+        let start = (function.blocks.first()).ok_or_else(|| invalid("a function has no body"))?;
+
+        let ty = ty.filter(|ty| ty.is_data());
+        let result = match &ty {
+            Some(ty) if function.returns > 1 => {
+                let variable = self.new_variable("a result", ty)?;
+                // A lane that has discarded gets to the end without a return.
+                code.clear(variable);
+                Returned::Through(variable)
+            }
+            _ => Returned::Directly(None),
+        };
+        let scope = code.open_scope();
+        let parameters = function.parameters.iter().copied();
+        let frame = Frame {
+            items: parameters.zip(arguments.into_iter().map(Ok)).collect(),
+            call: Some(Call {
+                function,
+                end: scope.label,
+                result,
+            }),
+            ..Frame::default()
+        };
+        let caller = replace(&mut self.frame, frame);
+        let end = self.follow(Next::Block(start.id))?;
+        let callee = replace(&mut self.frame, caller);
+        code.close_scope(scope, end);
+
+        let data = match (callee.call.map(|call| call.result), ty) {
+            (Some(Returned::Directly(Some(item))), _) => return Ok(Some(item)),
+            (Some(Returned::Through(variable)), Some(ty)) => Data::new(ty, code.get(variable))?,
+            (_, Some(ty)) => self.zero(ty)?,
+            (_, None) => return Ok(None),
+        };
+        Ok(Some(Item::Data(data)))
+    }
+
+    /// Ends a path through the function.
+    pub(super) fn return_with(&mut self, value: Option<Id>) -> Result<End> {
+        let item = value.map(|id| self.item(id)).transpose()?;
+        let call = self.frame.call.as_mut();
+        let call = call.ok_or_else(|| invalid("a return is outside any function"))?;
+        let end = self.code.leave(call.end);
+        match (&mut call.result, item) {
+            (_, None) => {}
+            (Returned::Directly(result @ None), item) => *result = item,
+            (Returned::Through(variable), Some(Item::Data(data))) => {
+                self.code.set(*variable, &data.words)?;
+            }
+            _ => return Err(invalid("a function returns a value of the wrong type")),
+        }
+        Ok(end)
+    }
+
+    /// naga divides integers in functions of its own, which give WGSL's results for a zero divisor
+    /// and for overflow. So do the machine's operations.
+    fn guarded_division(&self, function: Id, ty: &Type) -> Option<Op> {
+        let op = match (self.module.name(function), ty.scalar()?) {
+            ("naga_div", Scalar::Int) => Op::DivInt,
+            ("naga_div", Scalar::Uint) => Op::DivUint,
+            ("naga_mod", Scalar::Int) => Op::RemInt,
+            ("naga_mod", Scalar::Uint) => Op::RemUint,
+            _ => return None,
+        };
+        // A function of the user's by the same name has lines.
+        let mut code = self.module.functions.get(&function)?.instructions();
+        (self.language == Language::Wgsl && code.all(|inst| inst.line.is_none())).then_some(op)
+    }
+}
