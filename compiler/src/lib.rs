@@ -37,6 +37,7 @@ pub fn compile(spirv: &Spirv, options: &Options) -> Result<Compiled, Error> {
     options.check()?;
     on_large_stack(|| {
         let (mut program, mut shader) = spirv::read(spirv, options)?;
+        spirv.set_defaults(&mut program);
         let mut printed = String::new();
         opt::run(&mut shader, &mut program, options, &mut printed);
         back::generate(&shader, &mut program, options, &mut printed)?;

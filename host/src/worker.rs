@@ -45,7 +45,8 @@ impl Worker {
             &options,
             &|bytes| Caps::for_text(bytes).impose(),
         );
-        let reply: Reply = spirv.map(|spirv| spirv.words).map_err(Refusal::from);
+        let reply: Reply =
+            (spirv.map(|spirv| (spirv.words, spirv.defaults))).map_err(Refusal::from);
         let mut stdout = io::stdout();
         stdout.write_all(&postcard::to_allocvec(&reply).map_err(io::Error::other)?)?;
         stdout.flush()
@@ -73,10 +74,11 @@ impl Worker {
             let program = self.program.display();
             Error::new(format!("cannot run {program} as a front end: {cause}"))
         })?;
-        match postcard::from_bytes::<Reply>(&output.stdout) {
-            Ok(reply) => Ok(Spirv::new(reply?, language)),
-            Err(_) => Err(cause_of_death(&output, language)),
-        }
+        let reply: Reply =
+            postcard::from_bytes(&output.stdout).map_err(|_| cause_of_death(&output, language))?;
+        let mut spirv = Spirv::new(Vec::new(), language);
+        (spirv.words, spirv.defaults) = reply?;
+        Ok(spirv)
     }
 
     fn ask(&self, request: &Request) -> io::Result<Output> {
@@ -107,7 +109,8 @@ struct Request<'a> {
     entry: Option<String>,
 }
 
-type Reply = Result<Vec<u32>, Refusal>;
+/// The words and the defaults of a [`Spirv`].
+type Reply = Result<(Vec<u32>, Vec<(String, Vec<u32>)>), Refusal>;
 
 /// An [`Error`] on its way.
 #[derive(Serialize, Deserialize)]

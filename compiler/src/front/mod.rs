@@ -7,6 +7,7 @@ mod text;
 mod wgsl;
 
 use crate::{Error, Options};
+use mugo_isa::build::{Program, Uniform};
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -63,12 +64,31 @@ pub struct Spirv {
     pub words: Vec<u32>,
     /// What it was made from.
     pub language: Language,
+    /// The uniforms that GLSL declares with a value, which SPIR-V for Vulkan has no place for:
+    /// their names, and the bits of all their components.
+    pub defaults: Vec<(String, Vec<u32>)>,
 }
 
 impl Spirv {
     /// A module with these parts.
     pub fn new(words: Vec<u32>, language: Language) -> Self {
-        Self { words, language }
+        Self {
+            words,
+            language,
+            defaults: Vec::new(),
+        }
+    }
+
+    /// Gives the uniforms of the program that was read from it their defaults.
+    pub(crate) fn set_defaults(&self, program: &mut Program) {
+        for (name, words) in &self.defaults {
+            // An array or a struct is several uniforms, in order.
+            let is_part = |part: &&mut Uniform| part.name.split(['.', '[']).next() == Some(name);
+            let parts = program.uniforms.iter_mut().filter(is_part);
+            for (default, word) in parts.flat_map(|part| &mut part.default).zip(words) {
+                *default = *word;
+            }
+        }
     }
 }
 

@@ -89,11 +89,19 @@ pub(super) fn compile(unit: &Unit, entry: &str) -> Result<Vec<u32>, String> {
     // SAFETY: It holds only flags and optional pointers, for which zero is false and none.
     let mut spirv: sys::glslang_spv_options_t = unsafe { std::mem::zeroed() };
     (spirv.generate_debug_info, spirv.disable_optimizer) = (true, true);
-    // SAFETY: The program has been linked with this stage. It owns the words, of which there is at
-    // least a header, and they are copied before it is dropped.
+    // SAFETY: The program has been linked with this stage. It owns the log and the words, of
+    // which there is at least a header, and they are copied before it is dropped.
     unsafe {
         sys::glslang_program_set_source_file(program.0, input.stage, c"tokens".as_ptr());
         sys::glslang_program_SPIRV_generate_with_options(program.0, input.stage, &mut spirv);
+        let complaints = sys::glslang_program_SPIRV_get_messages(program.0);
+        if !complaints.is_null() {
+            let log = string(complaints);
+            let is_grave = |line: &&str| line.starts_with("Missing") || line.starts_with("error");
+            if let Some(line) = log.lines().find(is_grave) {
+                return Err(line.into());
+            }
+        }
         let words = sys::glslang_program_SPIRV_get_ptr(program.0);
         Ok(slice::from_raw_parts(words, sys::glslang_program_SPIRV_get_size(program.0)).to_vec())
     }

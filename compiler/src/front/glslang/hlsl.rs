@@ -36,6 +36,7 @@ pub(super) fn edit<'a>(
     Ok(Edited {
         entry: name.into(),
         stage: stage.unwrap_or(Stage::Fragment),
+        has_defaults: false,
         tokens,
     })
 }

@@ -27,6 +27,8 @@ struct Edited<'a> {
     stage: Stage,
     /// The function to start at.
     entry: String,
+    /// Whether any uniform is declared with a value.
+    has_defaults: bool,
 }
 
 pub(super) fn translate(job: &Job, language: Language) -> Result<Spirv, Error> {
@@ -43,7 +45,7 @@ pub(super) fn translate(job: &Job, language: Language) -> Result<Spirv, Error> {
         code: &format!("{head}{}", sources.main()),
     };
     let preprocessed = binding::preprocess(&unit, &sources.preamble(macros)?, &mut sources);
-    let preprocessed = preprocessed.map_err(|log| sources.explain(&log))?;
+    let preprocessed = preprocessed.map_err(|log| sources.explain(&log, language))?;
 
     let tokens = tokens::read(&preprocessed, &sources);
     // glslang spaces tokens out, which must not count against the user.
@@ -65,5 +67,9 @@ pub(super) fn translate(job: &Job, language: Language) -> Result<Spirv, Error> {
     let words = binding::compile(&unit, &edited.entry)
         .map_err(|log| log::explain(&log, &edited.tokens, &sources, language))?;
     let words = debug::restore(&words, &edited.tokens, &sources);
-    Ok(Spirv::new(words, language))
+    let mut spirv = Spirv::new(words, language);
+    if edited.has_defaults {
+        spirv.defaults = glsl::defaults::read(&spirv.words)?;
+    }
+    Ok(spirv)
 }

@@ -5,7 +5,7 @@ use super::log;
 use super::tokens::{Place, lex};
 use crate::front::text::{Comments, Text};
 use crate::front::{Job, NESTING};
-use crate::{Error, Location, Options};
+use crate::{Error, Language, Location, Options};
 use mugo_isa::limits::FILE_BYTES;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -77,7 +77,7 @@ impl<'a> Sources<'a> {
     }
 
     /// The first error in the preprocessor's log.
-    pub fn explain(&self, log: &str) -> Error {
+    pub fn explain(&self, log: &str, language: Language) -> Error {
         let entry = log::Entry::first(log);
         let location = entry.line.and_then(|line| {
             let file = self.files.get(entry.file.parse::<usize>().ok()?)?;
@@ -88,7 +88,10 @@ impl<'a> Sources<'a> {
             let offset = found.or(lex(code).next()).map_or(0, |(offset, _)| offset);
             Some(Location::new(&file.path, line, Some(offset as u32 + 1)))
         });
-        let error = self.failure.clone().unwrap_or_else(|| entry.error());
+        let error = self
+            .failure
+            .clone()
+            .unwrap_or_else(|| entry.error(language));
         error.at(location)
     }
 
@@ -108,8 +111,11 @@ impl<'a> Sources<'a> {
                 ["version" | "line", ..] => {}
                 ["pragma", "once"] => self.once.extend(fs::canonicalize(path)),
                 ["extension", name, ..] if BUILT_IN_EXTENSIONS.contains(&name) => {}
-                // The true one is that of the version which glslang is told.
-                _ => code += &line.replace("__VERSION__", "MUGOVERSION"),
+                // glslang's own `__VERSION__` is not the source's, and it garbles HLSL's infinity.
+                _ => {
+                    code +=
+                        &(line.replace("__VERSION__", "MUGOVERSION")).replace("1.#INF", "1e1000")
+                }
             }
             code.push('\n');
         }

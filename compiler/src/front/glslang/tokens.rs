@@ -38,6 +38,12 @@ pub(super) fn text<'a>(tokens: &'a [Token], index: usize) -> &'a str {
     tokens.get(index).map_or("", |token| &token.text)
 }
 
+/// Tokens on one line.
+pub(super) fn spell(tokens: &[Token]) -> String {
+    let texts: Vec<_> = tokens.iter().map(|token| &*token.text).collect();
+    texts.join(" ")
+}
+
 /// The index after the bracket that closes the one at `open`.
 pub(super) fn after_brackets(tokens: &[Token], open: usize) -> usize {
     let mut depth = 0;
@@ -74,7 +80,7 @@ fn token_length(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let in_word = |at: usize| bytes[at].is_ascii_alphanumeric() || bytes[at] == b'_';
     let in_number = |at: usize| match bytes[at] {
-        b'.' | b'#' => true,
+        b'.' => true,
         b'+' | b'-' => matches!(bytes[at - 1], b'e' | b'E'),
         _ => in_word(at),
     };

@@ -10,11 +10,12 @@ use std::ops::Range;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
     Struct,
-    /// Of a struct or a block.
+    /// Of a struct.
     Member,
     Function,
     /// With the index of the brace that opens its function's body, if it has one.
     Parameter(Option<usize>),
+    /// Also the members of a block.
     Global,
     /// With whether it is outside all inner blocks, and so is reached at most once in a call.
     Local {
@@ -96,7 +97,7 @@ impl<'a> Finder<'a> {
                 "(" | "{" => {
                     let end = after_brackets(self.tokens, at);
                     let inner = match kind {
-                        Kind::Global | Kind::Member => Kind::Member,
+                        Kind::Global | Kind::Member => kind,
                         _ => Kind::Local {
                             is_outermost: false,
                         },

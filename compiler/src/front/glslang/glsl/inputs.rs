@@ -1,56 +1,60 @@
 //! What a fragment shader may use without declaring it.
 
 use super::declarations::{Declaration, Kind};
-use crate::front::glslang::tokens::Token;
+use crate::front::glslang::tokens::{RENAMED, Token, text};
 
-/// Names and their declarations. Small uniforms come first, since the machine copies a constant
-/// buffer up to the last word that is used.
-const IMPLICIT: [(&str, &str); 18] = [
-    ("iResolution", "uniform vec3 iResolution;"),
-    ("iTime", "uniform float iTime;"),
-    ("iGlobalTime", "uniform float iGlobalTime;"),
-    ("iFrame", "uniform int iFrame;"),
-    ("iTimeDelta", "uniform float iTimeDelta;"),
-    ("iFrameRate", "uniform float iFrameRate;"),
-    ("iSampleRate", "uniform float iSampleRate;"),
-    ("iMouse", "uniform vec4 iMouse;"),
-    ("iDate", "uniform vec4 iDate;"),
-    ("iChannelResolution", "uniform vec3 iChannelResolution[4];"),
-    ("iChannelTime", "uniform float iChannelTime[4];"),
-    ("iChannel0", "uniform sampler2D iChannel0;"),
-    ("iChannel1", "uniform sampler2D iChannel1;"),
-    ("iChannel2", "uniform sampler2D iChannel2;"),
-    ("iChannel3", "uniform sampler2D iChannel3;"),
-    (
-        "gl_FragColor",
-        "layout(location = 0) out vec4 FragColor_mugo0;",
-    ),
-    (
-        "gl_FragData",
-        "layout(location = 0) out vec4 FragData_mugo0[1];",
-    ),
-    ("", ""),
+/// Shadertoy's uniforms, with their types. Small ones come first, since the machine copies a
+/// constant buffer up to the last word that is used.
+const UNIFORMS: [(&str, &str); 15] = [
+    ("iResolution", "vec3"),
+    ("iTime", "float"),
+    ("iGlobalTime", "float"),
+    ("iFrame", "int"),
+    ("iTimeDelta", "float"),
+    ("iFrameRate", "float"),
+    ("iSampleRate", "float"),
+    ("iMouse", "vec4"),
+    ("iDate", "vec4"),
+    ("iChannelResolution", "vec3[4]"),
+    ("iChannelTime", "float[4]"),
+    ("iChannel0", "sampler2D"),
+    ("iChannel1", "sampler2D"),
+    ("iChannel2", "sampler2D"),
+    ("iChannel3", "sampler2D"),
 ];
+
+/// The outputs that later versions have dropped.
+const OUTPUTS: [(&str, &str); 2] = [("gl_FragColor", "vec4"), ("gl_FragData", "vec4[1]")];
 
 /// The declarations of what the source mentions and does not declare.
 pub(super) fn declare(tokens: &mut [Token], declarations: &[Declaration]) -> Vec<Token<'static>> {
-    let declares = |name: &str| {
-        (declarations.iter()).any(|d| {
-            tokens[d.name].text == name && matches!(d.kind, Kind::Global | Kind::Function)
-                || tokens[d.name].text == name && d.kind == Kind::Member
-        })
-    };
     let mut added = Vec::new();
-    for (name, declaration) in IMPLICIT {
-        let first = tokens.iter().find(|token| token.text == name);
-        if let Some(first) = first.filter(|_| !declares(name)) {
-            added.push(Token::ours(declaration, first.place));
+    for (name, ty) in UNIFORMS {
+        let is_global = |d: &&Declaration| matches!(d.kind, Kind::Global | Kind::Function);
+        let mut globals = declarations.iter().filter(is_global);
+        let is_mention = |&at: &usize| text(tokens, at) == name && text(tokens, at - 1) != ".";
+        if let Some(first) = (1..tokens.len()).find(is_mention)
+            && !globals.any(|global| tokens[global.name].text == name)
+        {
+            // So that `--texture 2=` finds `iChannel2`.
+            let layout = match name.strip_prefix("iChannel").filter(|n| n.len() == 1) {
+                Some(number) => format!("layout(binding = {number})"),
+                None => String::new(),
+            };
+            let declaration = format!("{layout} uniform {ty} {name};");
+            added.push(Token::ours(declaration, tokens[first].place));
         }
     }
-    for token in tokens {
-        if let "gl_FragColor" | "gl_FragData" = &*token.text {
-            token.text = format!("{}_mugo0", &token.text[3..]).into();
+    for (name, ty) in OUTPUTS {
+        // No name may start with `gl_`.
+        let renamed = format!("{RENAMED}{name}");
+        let mut place = None;
+        for token in tokens.iter_mut().filter(|token| token.text == name) {
+            token.text = renamed.clone().into();
+            place = place.or(token.place);
         }
+        let declaration = format!("layout(location = 0) out {ty} {renamed};");
+        added.extend(place.map(|_| Token::ours(declaration, place)));
     }
     added
 }

@@ -1,6 +1,7 @@
 //! Every version of GLSL, and Shadertoy's files, as GLSL 4.60 for Vulkan.
 
 mod declarations;
+pub(super) mod defaults;
 mod inputs;
 mod words;
 mod zero;
@@ -78,11 +79,15 @@ pub(super) fn edit<'a>(
     if stage == Stage::Fragment {
         edited.extend(inputs::declare(&mut tokens, &declarations));
     }
+    let defaults = defaults::declare(&tokens, &declarations);
+    let has_defaults = !defaults.is_empty();
     edited.extend(edits.apply(tokens));
+    edited.extend(defaults);
     edited.extend(call);
     Ok(Edited {
         tokens: edited,
         stage,
+        has_defaults,
         entry: wanted.unwrap_or("main").into(),
     })
 }

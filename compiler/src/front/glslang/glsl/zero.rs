@@ -4,14 +4,11 @@
 //! not enough in a loop, nor for an `out` parameter, which is a variable of the caller's.
 
 use super::declarations::{Declaration, Kind, is_basic_type};
-use crate::front::glslang::tokens::{Edits, RENAMED, Token};
+use crate::front::glslang::tokens::{Edits, RENAMED, Token, spell};
 use std::ops::Range;
 
 pub(super) fn unset_variables(tokens: &[Token], declarations: &[Declaration], edits: &mut Edits) {
-    let spell = |range: &Range<usize>| {
-        let texts: Vec<_> = tokens[range.clone()].iter().map(|t| &*t.text).collect();
-        texts.join(" ")
-    };
+    let spell = |range: &Range<usize>| spell(&tokens[range.clone()]);
     for declaration in declarations.iter().filter(|d| d.value.is_none()) {
         let Declaration { ty, sizes, .. } = declaration;
         let name = &tokens[declaration.name].text;

@@ -1,12 +1,15 @@
 //! WGSL, through naga.
 
+mod errors;
+
 use super::text::{Comments, Text, check_nesting};
 use super::{Job, Language, Spirv, no_such_entry};
 use crate::Error;
-use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
+use errors::{invalid, unfixed, unparsed};
+use naga::back::pipeline_constants::process_overrides;
 use naga::back::{PipelineConstants, spv};
-use naga::valid::{Capabilities, ValidationError, ValidationFlags, Validator};
-use naga::{EntryPoint, Module, ShaderStage, Span, WithSpan};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{EntryPoint, Module, ShaderStage};
 
 pub(super) fn translate(job: &Job) -> Result<Spirv, Error> {
     let mut text = Text::decode(job.path, job.bytes, Comments::Wgsl)?;
@@ -134,56 +137,5 @@ fn number(text: &str) -> Option<f64> {
             .ok()
             .map(f64::from),
         _ => text.trim_end_matches(['u', 'i', 'f', 'h']).parse().ok(),
-    }
-}
-
-fn at(error: Error, text: &Text, span: Option<Span>) -> Error {
-    let range = span.and_then(Span::to_range);
-    error.at(range.map(|range| text.locate(range.start)))
-}
-
-fn unparsed(text: &Text, error: &naga::front::wgsl::ParseError) -> Error {
-    let message = error.message();
-    let labels = error.labels().take(1).map(|(_, label)| label);
-    let help: Vec<_> = (labels.chain(error.notes()))
-        .filter(|hint| !message.contains(hint))
-        .collect();
-    let mut found = Error::new(message);
-    found.help = (!help.is_empty()).then(|| help.join("; "));
-    at(found, text, error.labels().next().map(|(span, _)| span))
-}
-
-/// naga's causes run from the function inwards, and so do its spans. The last say the most.
-fn invalid(text: &Text, error: &WithSpan<ValidationError>) -> Error {
-    let outermost: &dyn std::error::Error = error.as_inner();
-    let causes = std::iter::successors(Some(outermost), |cause| cause.source());
-    let causes: Vec<_> = causes.map(ToString::to_string).collect();
-    let mut telling: Vec<_> = (causes.iter().map(String::as_str))
-        .filter(|cause| !cause.ends_with("is invalid"))
-        .collect();
-    if telling.is_empty() {
-        telling.extend(causes.last().map(String::as_str));
-    }
-    let span = error.spans().last().map(|(span, _)| *span);
-    at(Error::new(telling.join(": ")), text, span)
-}
-
-fn unfixed(text: &Text, module: &Module, error: PipelineConstantError) -> Error {
-    match error {
-        PipelineConstantError::ValidationError(error) => invalid(text, &error),
-        PipelineConstantError::MissingValue(missing) => {
-            let mut overrides = module.overrides.iter();
-            let found = overrides.find(|(_, item)| key(item).as_ref() == Some(&missing));
-            let name = found.and_then(|(_, item)| item.name.as_ref());
-            let name = name.unwrap_or(&missing);
-            let error = Error::new(format!("the override `{name}` has no value"))
-                .with_help(format!("give it a default, or pass `-D {name}=VALUE`"));
-            let span = found.map(|(handle, _)| module.overrides.get_span(handle));
-            at(error, text, span)
-        }
-        PipelineConstantError::DstRangeTooSmall | PipelineConstantError::SrcNeedsToBeFinite => {
-            Error::new("a value given with `-D` does not fit the type of its override")
-        }
-        other => Error::new(format!("with these values of the overrides: {other}")),
     }
 }
