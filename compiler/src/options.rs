@@ -1,7 +1,9 @@
 //! What the caller may choose.
 
+use crate::opt::is_optional;
 use crate::{Error, passes};
 use mugo_isa::{Width, limits};
+use std::fmt::Display;
 use std::path::PathBuf;
 
 /// How hard the optimiser works. Every level gives the same bits.
@@ -91,11 +93,24 @@ impl Options {
                 return Err(error.with_help(format!("the passes are {known}")));
             }
         }
-        Ok(())
+        match self.disabled.iter().find(|name| !is_optional(name)) {
+            Some(name) => Err(Error::new(format!(
+                "the pass `{name}` cannot be switched off, since the machine needs what it does"
+            ))),
+            None => Ok(()),
+        }
     }
 
-    pub(crate) fn prints(&self, pass: &str) -> bool {
-        (self.print_after.iter()).any(|name| name == pass || name == "all")
+    /// Whether a pass runs that is optional, and starts at this level.
+    pub(crate) fn runs(&self, pass: &str, from: Level) -> bool {
+        self.level >= from && !self.disabled.iter().any(|name| name == pass)
+    }
+
+    /// Adds the code to `printed`, if it is wanted after this pass.
+    pub(crate) fn print(&self, pass: &str, code: &dyn Display, printed: &mut String) {
+        if (self.print_after.iter()).any(|name| name == pass || name == "all") {
+            *printed += &format!("; after {pass}\n{code}\n");
+        }
     }
 }
 

@@ -1,14 +1,106 @@
-//! The back end.
+//! The back end: from strict SSA to bundles.
+//!
+//! 1. `scalars` decides which values a wave needs only once, and which only the prologue computes.
+//! 2. `select` writes machine operations on virtual registers, as flat [`code`], with copies where
+//!    values leave a construct.
+//! 3. `coalesce` removes most of those copies.
+//! 4. `recompute`, and then `spill`, bring the number of live values under the register limit.
+//! 5. `emit` cuts the code into clauses. It has each ALU clause `schedule`d into bundles, which
+//!    gives out the registers too, since a slot can write only its own channel.
 
+mod bundle;
+mod coalesce;
+mod code;
+mod emit;
+mod fuse;
+mod intervals;
+mod recompute;
+mod registers;
+mod scalars;
+mod schedule;
+mod select;
+mod spill;
+
+use crate::cost::Costs;
 use crate::ir::Shader;
-use crate::{Error, Options};
+use crate::{Error, Level, Options};
 use mugo_isa::build::Program;
+use mugo_isa::limits;
+use scalars::Scope;
 
+/// The steps that can be printed, and whether each can be switched off.
+pub(crate) const PASSES: [(&str, bool); 6] = [
+    ("scalars", true),
+    ("fuse", true),
+    ("select", false),
+    ("coalesce", true),
+    ("recompute", true),
+    ("spill", false),
+];
+
+/// Gives the program its code, and all that the header says about that.
 pub(crate) fn generate(
-    _: &Shader,
-    _: &mut Program,
-    _: &Options,
-    _: &mut String,
+    shader: &Shader,
+    program: &mut Program,
+    options: &Options,
+    printed: &mut String,
 ) -> Result<(), Error> {
-    Err(Error::new("no back end"))
+    within(
+        "`if`s and loops nest",
+        shader.body.depth(|_| true),
+        limits::CONTROL_DEPTH,
+        "deep",
+    )?;
+    let costs = Costs::of(options.core);
+    let channels = 4 * usize::from(options.max_gprs.min(Options::MAX_GPRS));
+    let scopes: &[Scope] = match options.runs("scalars", Level::O1) {
+        true => &[Scope::Wave, Scope::Prologue, Scope::Nothing],
+        false => &[Scope::Nothing],
+    };
+    let arrays = program.header.scratch_bytes;
+    for &scope in scopes {
+        let classes = scalars::classify(shader, program, costs, scope);
+        options.print("scalars", &classes, printed);
+        let mut code = select::run(shader, &classes, options);
+        for pass in ["fuse", "select"] {
+            options.print(pass, &code, printed);
+        }
+        if options.runs("coalesce", Level::O0) {
+            coalesce::run(&mut code);
+            options.print("coalesce", &code, printed);
+        }
+        if options.runs("recompute", Level::O0) {
+            recompute::run(&mut code, channels, costs);
+            options.print("recompute", &code, printed);
+        }
+        let scratch = (arrays as usize).saturating_add(4 * spill::run(&mut code, channels, arrays));
+        options.print("spill", &code, printed);
+        within(
+            "a thread's arrays and spilled values take",
+            scratch,
+            limits::SCRATCH_BYTES as usize,
+            "bytes",
+        )?;
+        program.header.scratch_bytes = scratch as u32;
+
+        // With too many scalars, the next round has fewer.
+        if let Some(operations) = emit::run(&code, channels, program) {
+            return within(
+                "the shader has",
+                operations,
+                limits::PROGRAM_OPS as usize,
+                "operations",
+            );
+        }
+    }
+    unreachable!("the last round has no scalars")
+}
+
+fn within(what: &str, found: usize, limit: usize, unit: &str) -> Result<(), Error> {
+    match found <= limit {
+        true => Ok(()),
+        false => Err(Error::new(format!(
+            "{what} {found} {unit}; the limit is {limit}"
+        ))),
+    }
 }

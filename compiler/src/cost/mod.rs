@@ -1,1 +1,98 @@
-//! What things cost.
+//! What things cost on the lane array, in the model's cycles for one wave of 16 lanes.
+//!
+//! `cargo xtask costs` measures them and writes `measured.txt`.
+
+use crate::Core;
+use crate::ir::{Builtin, Opcode, Shader, Value};
+use mugo_isa::Op;
+use std::sync::LazyLock;
+
+/// How often a loop is taken to run, where that is not known.
+const PASSES: u64 = 8;
+
+/// How often code inside this many loops is taken to run.
+pub(crate) fn frequency(loops: usize) -> u64 {
+    PASSES.pow(loops.min(6) as u32)
+}
+
+pub(crate) struct Costs {
+    ops: Vec<u32>,
+    /// An `IF` and its `ENDIF`.
+    pub branch: u32,
+    /// What an `ELSE` adds.
+    pub second_arm: u32,
+    /// One pass of a loop.
+    pub pass: u32,
+    /// A copy that spares the lanes that are not active.
+    pub masked: u32,
+    /// An operation on scalar registers.
+    pub scalar: u32,
+}
+
+impl Costs {
+    pub fn of(core: Core) -> &'static Self {
+        static TABLES: LazyLock<[Costs; 2]> = LazyLock::new(|| [0, 1].map(Costs::read));
+        &TABLES[core as usize]
+    }
+
+    fn read(column: usize) -> Self {
+        let measured = |name: &str| {
+            include_str!("measured.txt").lines().find_map(|line| {
+                let figures = line.strip_prefix(name)?.strip_prefix(' ')?;
+                figures.split_whitespace().nth(column)?.parse().ok()
+            })
+        };
+        let named = |name: &str| measured(name).expect("the table has all that the compiler asks");
+        // What is never a matter of choice is not measured, and the ISA's rough figure will do.
+        let addition = named(Op::Add.name());
+        let op = |op: &Op| measured(op.name()).unwrap_or(addition * u32::from(op.cost()));
+        Self {
+            ops: Op::ALL.iter().map(op).collect(),
+            branch: named("if"),
+            second_arm: named("else"),
+            pass: named("loop"),
+            masked: named("masked"),
+            scalar: named("scalar"),
+        }
+    }
+
+    pub fn op(&self, op: Op) -> u32 {
+        self.ops[op as usize]
+    }
+
+    pub fn sum(&self, ops: &[Op]) -> u32 {
+        ops.iter().map(|&op| self.op(op)).sum()
+    }
+
+    /// A shift by a constant, which the table leaves out: it is as quick as any logic.
+    pub fn shift(&self) -> u32 {
+        self.op(Op::And)
+    }
+
+    pub fn value(&self, shader: &Shader, value: Value) -> u32 {
+        use Op::*;
+        let inst = &shader[value];
+        let products = |count: usize| count as u32 * self.sum(&[Mul, Add]);
+        match inst.opcode {
+            Opcode::Alu(Shl | Shr | Sar) if shader.bits(inst.args[1]).is_some() => self.shift(),
+            Opcode::Alu(op) => self.op(op),
+            Opcode::Memory(memory) => self.op(memory.op),
+            Opcode::Neg | Opcode::Abs | Opcode::Discard => self.op(And),
+            Opcode::Select => self.op(SelectEqInt),
+            Opcode::Get(_) => self.op(Load),
+            Opcode::Set(_) | Opcode::Clear(_) => self.op(Store),
+            Opcode::Builtin(builtin) => match builtin {
+                Builtin::Dot => products(inst.args.len() / 2),
+                Builtin::Length => products(inst.args.len()) + self.op(Sqrt),
+                // The components share the root.
+                Builtin::Normalize => products(1) + self.op(Mul) + self.op(Rsq) / 2,
+                Builtin::Mix => self.op(Mix),
+                Builtin::Clamp => self.sum(&[Min, Max]),
+                Builtin::Step => self.op(SetGe),
+                Builtin::SmoothStep => products(3) + self.sum(&[Div, Min, Max]),
+                Builtin::Pow => self.sum(&[Log2, Mul, Exp2]),
+            },
+            _ => 0,
+        }
+    }
+}

@@ -8,18 +8,24 @@
 //! [`End::Leave`], and may use a value wherever its definition has certainly run. Constructs have
 //! no results or parameters.
 //!
-//! The first two passes make it **strict**, which is SSA. No [`Stmt::Scope`] is left, a value is
+//! The first passes make it **strict**, which is SSA. No [`Stmt::Scope`] is left, a value is
 //! used only in the region that defines it and in those inside that, and values leave a construct
 //! as its results.
 
+mod graph;
 mod opcode;
 mod print;
+mod walk;
 
-pub(crate) use opcode::{Builtin, Memory, Opcode, Place};
+pub(crate) use graph::{Graph, Node};
+pub(crate) use opcode::{Builtin, Memory, Opcode, Place, is_comparison, opposite};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
+
+/// The sign bit of a float.
+pub(crate) const SIGN: u32 = 1 << 31;
 
 /// An instruction, and its result if it has one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -97,6 +103,17 @@ pub(crate) struct If {
     pub results: Vec<Value>,
 }
 
+impl Stmt {
+    /// An `if` with no results and nothing in its second arm.
+    pub fn when(condition: Value, arm: Region) -> Self {
+        Self::If(Box::new(If {
+            condition,
+            arms: [arm, Region::default()],
+            results: Vec::new(),
+        }))
+    }
+}
+
 /// Runs its body again and again, until each lane has left it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Loop {
@@ -119,6 +136,15 @@ pub(crate) struct Shader {
 }
 
 impl Shader {
+    /// A shader with the same variables and no code.
+    pub fn empty_copy(&self) -> Self {
+        Self {
+            insts: Vec::with_capacity(self.insts.len()),
+            variables: self.variables.clone(),
+            ..Self::default()
+        }
+    }
+
     /// A new instruction, which the caller puts in a region. A [leaf](Opcode::is_leaf) stands in
     /// none, and there is only one of each.
     pub fn add(&mut self, opcode: Opcode, args: &[Value]) -> Value {
@@ -152,6 +178,36 @@ impl Shader {
             Opcode::Constant(bits) => Some(bits),
             _ => None,
         }
+    }
+
+    pub fn undefined(&mut self) -> Value {
+        self.add(Opcode::Undefined, &[])
+    }
+
+    pub fn phi(&mut self) -> Value {
+        self.add(Opcode::Phi, &[])
+    }
+
+    /// A new instruction, at the end of `stmts`.
+    pub fn push(&mut self, stmts: &mut Vec<Stmt>, opcode: Opcode, args: &[Value]) -> Value {
+        let value = self.add(opcode, args);
+        stmts.push(Stmt::Do(value));
+        value
+    }
+
+    /// The arguments of a value that this operation gives.
+    pub fn args_of<const N: usize>(
+        &self,
+        value: Value,
+        opcode: impl Into<Opcode>,
+    ) -> Option<[Value; N]> {
+        let inst = &self[value];
+        (inst.opcode == opcode.into()).then(|| inst.args[..].try_into().ok())?
+    }
+
+    /// How many variables there are.
+    pub fn variables(&self) -> usize {
+        self.variables.len()
     }
 
     pub fn variable(&mut self, words: u32) -> Variable {

@@ -1,7 +1,7 @@
 //! What an instruction does.
 
 use super::Variable;
-use mugo_isa::{Axis, Id, Op, Sampler, Space};
+use mugo_isa::{Axis, Id, Kind, Op, Sampler, Space};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Opcode {
@@ -57,6 +57,81 @@ impl Opcode {
             Constant(_) | Uniform { .. } | Id(_) | Centre(_) | Undefined
         )
     }
+
+    /// Whether its result depends on its arguments alone, so that it may run anywhere after them.
+    pub fn is_pure(self) -> bool {
+        match self {
+            Self::Alu(op) => op.kind() == Kind::Lane,
+            Self::Memory(memory) => memory.read_only,
+            Self::Neg | Self::Abs | Self::Select | Self::Builtin(_) | Self::Part(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether it must run even if nothing reads its result.
+    pub fn has_effect(self) -> bool {
+        match self {
+            Self::Memory(memory) => memory.op.data() > 0,
+            Self::Set(_) | Self::Clear(_) | Self::Discard | Self::Barrier => true,
+            _ => false,
+        }
+    }
+
+    /// Whether a scalar clause can compute it.
+    pub fn is_arithmetic(self) -> bool {
+        self.is_pure() && !matches!(self, Self::Memory(_) | Self::Part(_))
+    }
+
+    /// Whether it is a leaf that is the same in every thread of a dispatch.
+    pub fn is_invariant(self) -> bool {
+        use Opcode::*;
+        matches!(
+            self,
+            Constant(_) | Uniform { .. } | Id(mugo_isa::Id::Extent(_)) | Undefined
+        )
+    }
+
+    /// The variable that it reaches.
+    pub fn variable(self) -> Option<Variable> {
+        match self {
+            Self::Get(place) | Self::Set(place) => Some(place.variable),
+            Self::Clear(variable) => Some(variable),
+            _ => None,
+        }
+    }
+}
+
+impl From<Op> for Opcode {
+    fn from(op: Op) -> Self {
+        Self::Alu(op)
+    }
+}
+
+impl From<Builtin> for Opcode {
+    fn from(builtin: Builtin) -> Self {
+        Self::Builtin(builtin)
+    }
+}
+
+/// The comparison that holds exactly where this one fails, and whether it takes the operands in the
+/// other order. Because of NaN, no order of floats has one.
+pub(crate) fn opposite(compare: Op) -> Option<(Op, bool)> {
+    Some(match compare {
+        Op::Eq => (Op::Ne, false),
+        Op::Ne => (Op::Eq, false),
+        Op::EqInt => (Op::NeInt, false),
+        Op::NeInt => (Op::EqInt, false),
+        Op::GtInt => (Op::GeInt, true),
+        Op::GeInt => (Op::GtInt, true),
+        Op::GtUint => (Op::GeUint, true),
+        Op::GeUint => (Op::GtUint, true),
+        _ => return None,
+    })
+}
+
+/// Whether it is one of the comparisons that give a mask.
+pub(crate) fn is_comparison(op: Op) -> bool {
+    matches!(op, Op::Gt | Op::Ge) || opposite(op).is_some()
 }
 
 /// A function that stays whole until the algebra has seen it. Each has one expansion, in which

@@ -1,6 +1,6 @@
 //! The code as text, for `--print-after`.
 
-use super::{End, Opcode, Region, Shader, Stmt, Value};
+use super::{End, Memory, Opcode, Region, Shader, Stmt, Value};
 use std::fmt::{self, Display, Formatter};
 
 impl Display for Shader {
@@ -75,14 +75,20 @@ fn describe(opcode: Opcode) -> String {
         Opcode::Uniform { binding, word } => format!("uniform{binding}[{word}]"),
         Opcode::Alu(op) => op.name().into(),
         Opcode::Builtin(builtin) => format!("{builtin:?}"),
-        Opcode::Memory(memory) if memory.op.is_addressed() => format!(
-            "{} {:?} *{} +{}",
-            memory.op, memory.space, memory.stride, memory.offset
-        ),
-        Opcode::Memory(memory) => format!("{} {:?}", memory.op, memory.space),
+        Opcode::Memory(memory) => memory.to_string(),
         Opcode::Get(place) => format!("Get v{}[{}]", place.variable.0, place.word),
         Opcode::Set(place) => format!("Set v{}[{}]", place.variable.0, place.word),
         Opcode::Clear(variable) => format!("Clear v{}", variable.0),
         other => format!("{other:?}"),
+    }
+}
+
+impl Display for Memory {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.op, self.space)?;
+        match self.op.is_addressed() {
+            true => write!(f, " *{} +{}", self.stride, self.offset),
+            false => Ok(()),
+        }
     }
 }

@@ -1,16 +1,142 @@
-//! The optimiser.
+//! The optimiser: the list of passes, and what they share.
+//!
+//! Three of the passes are rule books for one [`rewrite`] of the whole shader. While `simplify` and
+//! `algebra` are on, every such sweep applies their rules as well as its own.
 
-use crate::Options;
+mod algebra;
+mod dead;
+mod escape;
+mod expand;
+mod flatten;
+mod hoist;
+mod predicate;
+mod rewrite;
+mod scratch;
+mod simplify;
+mod sink;
+mod ssa;
+mod structure;
+mod trips;
+mod unroll;
+
+use crate::cost::Costs;
 use crate::ir::Shader;
+use crate::{Level, Options, back};
 use mugo_isa::build::Program;
 
-/// The names of the passes.
-pub fn passes() -> impl Iterator<Item = &'static str> {
-    ["read"].into_iter()
+/// What a pass may consult.
+pub(crate) struct Context<'a> {
+    pub options: &'a Options,
+    pub costs: &'a Costs,
+    pub program: &'a mut Program,
 }
 
-pub(crate) fn run(shader: &mut Shader, _: &mut Program, options: &Options, printed: &mut String) {
-    if options.prints("read") {
-        *printed = shader.to_string();
+struct Pass {
+    name: &'static str,
+    /// The lowest level that runs it; none if the machine cannot do without.
+    from: Option<Level>,
+    /// Says whether it may have changed anything.
+    run: fn(&mut Shader, &mut Context) -> bool,
+    /// It runs only if the last pass without this mark changed something.
+    cleans_up: bool,
+}
+
+const fn pass(
+    name: &'static str,
+    from: Option<Level>,
+    run: fn(&mut Shader, &mut Context) -> bool,
+) -> Pass {
+    Pass {
+        name,
+        from,
+        run,
+        cleans_up: false,
+    }
+}
+
+const fn then(pass: Pass) -> Pass {
+    Pass {
+        cleans_up: true,
+        ..pass
+    }
+}
+
+const SSA: Pass = pass("ssa", None, ssa::run);
+const DEAD: Pass = pass("dead", Some(Level::O0), dead::run);
+const SIMPLIFY: Pass = pass("simplify", Some(Level::O1), rewrite::run);
+const PREDICATE: Pass = pass("predicate", Some(Level::O1), predicate::run);
+const UNROLL: Pass = pass("unroll", Some(Level::O2), unroll::run);
+
+const PASSES: &[Pass] = &[
+    pass("structure", None, structure::run),
+    pass("flatten", None, flatten::run),
+    pass("escape", None, escape::run),
+    SSA,
+    SIMPLIFY,
+    DEAD,
+    pass("algebra", Some(Level::O1), rewrite::run),
+    // Each round takes the innermost loops, and may leave an array with constant indices only.
+    UNROLL,
+    then(DEAD),
+    then(UNROLL),
+    then(DEAD),
+    then(UNROLL),
+    SSA,
+    pass("expand", None, expand::run),
+    DEAD,
+    PREDICATE,
+    then(SIMPLIFY),
+    then(DEAD),
+    pass("hoist", Some(Level::O1), hoist::run),
+    then(SIMPLIFY),
+    then(DEAD),
+    pass("sink", Some(Level::O1), sink::run),
+    pass("scratch", None, scratch::run),
+];
+
+/// The name under which the code can be printed before any pass has run.
+const READ: &str = "read";
+
+/// The names of the passes, in the order in which each first runs.
+pub fn passes() -> impl Iterator<Item = &'static str> {
+    let is_first = |&(n, pass): &(usize, &Pass)| PASSES[..n].iter().all(|p| p.name != pass.name);
+    let names = PASSES.iter().enumerate().filter(is_first);
+    let names = names.map(|(_, pass)| pass.name);
+    [READ]
+        .into_iter()
+        .chain(names)
+        .chain(back::PASSES.map(|(name, _)| name))
+}
+
+/// Whether the machine can do without this pass.
+pub(crate) fn is_optional(name: &str) -> bool {
+    let optional = |pass: &Pass| pass.name == name && pass.from.is_some();
+    PASSES.iter().any(optional) || back::PASSES.contains(&(name, true))
+}
+
+pub(crate) fn run(
+    shader: &mut Shader,
+    program: &mut Program,
+    options: &Options,
+    printed: &mut String,
+) {
+    let costs = Costs::of(options.core);
+    let mut context = Context {
+        options,
+        costs,
+        program,
+    };
+    options.print(READ, shader, printed);
+    let mut changed = false;
+    for pass in PASSES {
+        let wanted = pass.from.is_none_or(|level| options.runs(pass.name, level));
+        let runs = wanted && (changed || !pass.cleans_up);
+        let did = runs && (pass.run)(shader, &mut context);
+        if !pass.cleans_up {
+            changed = did;
+        }
+        if runs {
+            options.print(pass.name, shader, printed);
+        }
     }
 }

@@ -21,11 +21,35 @@ mod half;
 mod round;
 mod trig;
 
+use crate::rows::lane::{apply, function};
+use mugo_isa::{Kind, Op};
+
 pub use exact::{fma, sqrt};
 pub use exp_log::{exp2, log2};
 pub use half::{f16_to_f32, f32_to_f16};
 pub use round::{ceil, floor, round_even, trunc};
 pub use trig::{cos, cos_turns, sin, sin_turns};
+
+/// What an operation gives for these sources, for a compiler that folds constants.
+///
+/// Gives nothing unless it is a function of one lane's sources, and has as many as are given.
+pub fn evaluate(op: Op, sources: &[u32]) -> Option<u32> {
+    if op.kind() != Kind::Lane || op.sources() != sources.len() {
+        return None;
+    }
+    let [a, b, c] = core::array::from_fn(|n| sources.get(n).copied().unwrap_or(0));
+    // The loader takes these apart in the same way.
+    Some(match op {
+        Op::Mova => a,
+        Op::Not => !a,
+        Op::Rcp => apply(Op::Div, ONE, a),
+        Op::Rsq => apply(Op::Div, ONE, sqrt(a)),
+        Op::MulAdd => apply(Op::Add, apply(Op::Mul, a, b), c),
+        Op::MulAddLegacy => apply(Op::Add, apply(Op::MulLegacy, a, b), c),
+        Op::Mix => apply(Op::Add, apply(Op::Mul, apply(Op::Sub, b, a), c), a),
+        _ => function(op)(a, b, c),
+    })
+}
 
 /// The one NaN that arithmetic returns.
 pub const NAN: u32 = 0x7fc0_0000;

@@ -1,0 +1,82 @@
+//! Which of the machine's registers are free, and where each virtual register lives.
+
+use super::code::{Input, Origin, Reg};
+use crate::Options;
+use mugo_isa::{Channel, Component, Operand, Register, Source};
+
+/// `T0` to `T3`, as bits of a set of registers.
+const TEMPORARIES: u128 = u128::MAX << Options::MAX_GPRS;
+
+/// For each component, a bit for each register whose channel is taken.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Channels {
+    taken: [u128; 4],
+    /// How many registers are in use, from `R0` up.
+    pub usable: usize,
+}
+
+impl Channels {
+    /// A free channel with this component. A value that ends with its clause tries `T0` first.
+    pub fn find(&self, component: Component, is_local: bool) -> Option<Channel> {
+        let free = !self.taken[component as usize];
+        let number = match free & TEMPORARIES {
+            temporaries if is_local && temporaries != 0 => temporaries.ilog2(),
+            _ => Some(free.trailing_zeros()).filter(|&number| (number as usize) < self.usable)?,
+        };
+        Some(Register::new(number as u8)?.channel(component))
+    }
+
+    /// The free channels, register by register.
+    pub fn free(self) -> impl Iterator<Item = Channel> + Clone {
+        let channels = (0..4 * self.usable).filter_map(Channel::from_index);
+        channels
+            .filter(move |&channel| self.taken[channel.component() as usize] & bit(channel) == 0)
+    }
+
+    pub fn take(&mut self, channel: Channel) {
+        self.taken[channel.component() as usize] |= bit(channel);
+    }
+
+    pub fn release(&mut self, channel: Channel) {
+        self.taken[channel.component() as usize] &= !bit(channel);
+    }
+}
+
+fn bit(channel: Channel) -> u128 {
+    1 << channel.register().number()
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Home {
+    #[default]
+    None,
+    Channel(Channel),
+    Scalar(u8),
+}
+
+pub(super) struct Homes(pub Vec<Home>);
+
+impl Homes {
+    pub fn channel(&self, reg: Reg) -> Option<Channel> {
+        match self.0[reg.index()] {
+            Home::Channel(channel) => Some(channel),
+            _ => None,
+        }
+    }
+
+    pub fn operand(&self, input: &Input) -> Operand {
+        let source = match input.origin {
+            Origin::Fixed(source) => source,
+            Origin::Reg(reg) => match self.0[reg.index()] {
+                Home::Channel(channel) => Source::Register(channel),
+                Home::Scalar(number) => Source::Scalar(number),
+                Home::None => unreachable!("{reg:?} is read before it is written"),
+            },
+        };
+        Operand {
+            source,
+            abs: input.abs,
+            neg: input.neg,
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Decides how often each value is computed: in every lane, once a wave, or once a dispatch.
+
+use crate::cost::{Costs, frequency};
+use crate::ir::{Graph, Inst, Node, Opcode, Region, Shader, Stmt, Value};
+use mugo_isa::build::Program;
+use mugo_isa::{Id, Kind, Op, Stage};
+use std::fmt::{self, Display, Formatter};
+
+/// The scalar registers that the prologue may fill. The others are left for loop counters.
+const PROLOGUE_SCALARS: usize = 208;
+/// A pixel program that writes scalars in a loop cannot be regrouped, so it can use neither all of
+/// a PC nor narrower rows. It does that only to save this share of its time, in percent.
+const WORTH_REGROUPING: u64 = 15;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Class {
+    /// In a vector register.
+    Lane,
+    /// In a scalar register: it is the same in all lanes that are active where it is used.
+    Wave,
+    /// In a scalar register that the prologue fills.
+    Prologue,
+}
+
+/// What may go into scalar registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    Nothing,
+    Prologue,
+    Wave,
+}
+
+pub(super) struct Classes {
+    classes: Vec<Class>,
+    /// How many times each value is read.
+    pub uses: Vec<u32>,
+}
+
+impl Classes {
+    pub fn of(&self, value: Value) -> Class {
+        self.classes[value.index()]
+    }
+}
+
+impl Display for Classes {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut scalars = self
+            .classes
+            .iter()
+            .enumerate()
+            .filter(|(_, class)| **class != Class::Lane);
+        scalars.try_for_each(|(value, class)| writeln!(f, "%{value}: {class:?}"))
+    }
+}
+
+pub(super) fn classify(shader: &Shader, program: &Program, costs: &Costs, scope: Scope) -> Classes {
+    let mut classes = Classes {
+        classes: vec![Class::Lane; shader.values()],
+        uses: count_uses(shader),
+    };
+    if scope != Scope::Nothing {
+        choose_prologue(shader, &mut classes);
+    }
+    if scope == Scope::Wave {
+        let mut divergence = Divergence {
+            shader,
+            classes: &classes,
+            varies: Graph::new(shader),
+            candidates: Vec::new(),
+            may_regroup: program.header.stage == Stage::Pixel,
+        };
+        let none = divergence.varies.node();
+        divergence.region(
+            &shader.body,
+            &[],
+            Exit {
+                results: &[],
+                partial: none,
+            },
+            0,
+        );
+        for value in divergence.worthwhile(costs) {
+            classes.classes[value.index()] = Class::Wave;
+        }
+    }
+    classes
+}
+
+fn count_uses(shader: &Shader) -> Vec<u32> {
+    let mut uses = vec![0; shader.values()];
+    let mut count = |values: &[Value]| values.iter().for_each(|value| uses[value.index()] += 1);
+    shader.body.walk(&mut |stmt| {
+        count(match *stmt {
+            Stmt::Do(value) => &shader[value].args,
+            _ => stmt.inputs(),
+        });
+        stmt.regions()
+            .iter()
+            .for_each(|inner| count(inner.end.values()));
+    });
+    uses
+}
+
+/// Takes all that depends on uniforms alone, for as long as the registers last.
+fn choose_prologue(shader: &Shader, classes: &mut Classes) {
+    let mut unread = classes.uses.clone();
+    let mut live = 0;
+    shader.body.walk_values(|value| {
+        let Inst { opcode, args } = &shader[value];
+        let is_chosen = |arg: &&Value| classes.of(**arg) == Class::Prologue;
+        let is_ready = |arg| is_chosen(&arg) || shader[*arg].opcode.is_invariant();
+        let is_read = unread[value.index()] > 0;
+        if opcode.is_arithmetic() && is_read && live < PROLOGUE_SCALARS && args.iter().all(is_ready)
+        {
+            for arg in args.iter().filter(is_chosen) {
+                unread[arg.index()] -= 1;
+                live -= usize::from(unread[arg.index()] == 0);
+            }
+            live += 1;
+            classes.classes[value.index()] = Class::Prologue;
+        }
+    });
+}
+
+/// The way out of the innermost loop.
+#[derive(Clone, Copy)]
+struct Exit<'a> {
+    results: &'a [Value],
+    /// Marked if only some of the lanes that are in the loop come here.
+    partial: Node,
+}
+
+/// Marks the values that may differ between the lanes of a wave.
+struct Divergence<'a> {
+    shader: &'a Shader,
+    classes: &'a Classes,
+    varies: Graph,
+    /// The values of the main routine, each with the number of loops around it.
+    candidates: Vec<(Value, usize)>,
+    may_regroup: bool,
+}
+
+impl Divergence<'_> {
+    fn region(&mut self, region: &Region, targets: &[Value], exit: Exit, loops: usize) {
+        for stmt in &region.stmts {
+            match stmt {
+                Stmt::Do(value) if self.classes.of(*value) == Class::Prologue => continue,
+                &Stmt::Do(value) => self.instruction(value),
+                Stmt::If(branch) => {
+                    let partial = self.varies.node();
+                    self.varies.edge(exit.partial, partial);
+                    self.flows(branch.condition, partial);
+                    for &result in &branch.results {
+                        self.flows(branch.condition, result);
+                    }
+                    for arm in &branch.arms {
+                        self.region(arm, &branch.results, Exit { partial, ..exit }, loops);
+                    }
+                }
+                Stmt::Loop(repeat) => {
+                    let exit = Exit {
+                        results: &repeat.results,
+                        partial: self.varies.node(),
+                    };
+                    self.pairs(&repeat.inits, &repeat.params);
+                    self.candidates
+                        .extend(repeat.params.iter().map(|&param| (param, loops + 1)));
+                    self.region(&repeat.body, &repeat.params, exit, loops + 1);
+                }
+                Stmt::Scope(..) => unreachable!("scopes have been dissolved"),
+            }
+            self.candidates
+                .extend(stmt.results().iter().map(|&value| (value, loops)));
+        }
+        if region.end.yields() {
+            return self.pairs(region.end.values(), targets);
+        }
+        self.pairs(region.end.values(), exit.results);
+        exit.results
+            .iter()
+            .for_each(|&result| self.varies.edge(exit.partial, result));
+    }
+
+    fn instruction(&mut self, value: Value) {
+        let Inst { opcode, args } = &self.shader[value];
+        args.iter().for_each(|&arg| self.flows(arg, value));
+        if !opcode.is_arithmetic() {
+            self.varies.mark(value);
+        }
+        let reads_lane = |&arg: &Value| self.shader[arg].opcode == Opcode::Id(Id::Lane);
+        self.may_regroup &= !args.iter().any(reads_lane)
+            && match *opcode {
+                Opcode::Alu(op) => matches!(op.kind(), Kind::Lane | Kind::Derivative),
+                Opcode::Memory(memory) if memory.op != Op::Export => {
+                    !opcode.has_effect() || memory.space == mugo_isa::Space::Scratch
+                }
+                _ => true,
+            };
+    }
+
+    fn pairs(&mut self, sources: &[Value], targets: &[Value]) {
+        for (&source, &target) in sources.iter().zip(targets) {
+            self.flows(source, target);
+        }
+    }
+
+    fn flows(&mut self, from: Value, to: impl Into<Node>) {
+        match self.shader[from].opcode {
+            opcode if opcode.is_invariant() => {}
+            opcode if opcode.is_leaf() => self.varies.mark(to),
+            _ => self.varies.edge(from, to),
+        }
+    }
+
+    /// The values that are the same in all lanes, unless it is better not to make use of that.
+    fn worthwhile(&self, costs: &Costs) -> Vec<Value> {
+        let (mut uniform, mut total, mut saved) = (Vec::new(), 0, 0);
+        for &(value, loops) in &self.candidates {
+            let cost = match self.shader[value].opcode {
+                Opcode::Phi => costs.masked,
+                _ => costs.value(self.shader, value),
+            };
+            total += u64::from(cost) * frequency(loops);
+            if !self.varies.is_marked(value) {
+                saved += u64::from(cost.saturating_sub(costs.scalar)) * frequency(loops);
+                uniform.push(value);
+            }
+        }
+        if self.may_regroup && saved * 100 < total * WORTH_REGROUPING {
+            uniform.clear();
+        }
+        uniform
+    }
+}

@@ -1,0 +1,316 @@
+//! Writes the tree as flat machine code.
+//!
+//! It works from the end to the start, and writes an instruction only if a later step has asked
+//! for its register. So what [`fuse`](super::fuse) folds into a reader leaves no trace.
+
+use super::code::{Action, Bank, Code, Input, Origin, Reg, Step};
+use super::scalars::{Class, Classes};
+use crate::cost::Costs;
+use crate::ir::{If, Loop, Opcode, Region, Shader, Stmt, Value};
+use crate::{Level, Options};
+use mugo_isa::{Control, Op, Source};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) fn run(shader: &Shader, classes: &Classes, options: &Options) -> Code {
+    let mut selector = Selector {
+        shader,
+        classes,
+        costs: Costs::of(options.core),
+        fuses: options.runs("fuse", Level::O1),
+        code: Code::default(),
+        regs: vec![None; shader.values()],
+        regions: vec![0; shader.values()],
+        region: 0,
+        parts: FxHashMap::default(),
+        centre: [None; 4],
+    };
+    selector.number_regions(&shader.body, &mut 0);
+    selector.control(Control::End);
+    selector.region(&shader.body, &[], &[]);
+    if selector.centre != [None; 4] {
+        let (entry, outputs) = (Step::new(Action::Entry, None, &[]), selector.centre);
+        selector.push(Step { outputs, ..entry });
+    }
+    selector.control(Control::End);
+    let mut prologue = Vec::new();
+    shader.body.walk_values(|value| {
+        prologue.extend((classes.of(value) == Class::Prologue).then_some(value));
+    });
+    prologue
+        .into_iter()
+        .rev()
+        .for_each(|value| selector.instruction(value));
+
+    let mut code = selector.code;
+    code.steps.reverse();
+    gather_scalars(&mut code);
+    code
+}
+
+pub(super) struct Selector<'a> {
+    pub shader: &'a Shader,
+    pub classes: &'a Classes,
+    pub costs: &'a Costs,
+    pub fuses: bool,
+    /// The steps, last first.
+    code: Code,
+    /// The register of each value that has been asked for.
+    regs: Vec<Option<Reg>>,
+    /// The number of the region that defines each value, and of the one that is being written.
+    regions: Vec<u32>,
+    region: u32,
+    /// The registers of the components of each texel.
+    parts: FxHashMap<Value, [Option<Reg>; 4]>,
+    centre: [Option<Reg>; 4],
+}
+
+impl Selector<'_> {
+    /// The value as it is, for a step to read.
+    pub fn plain(&mut self, value: Value) -> Input {
+        let fixed = |source| Input::new(Origin::Fixed(source));
+        let bank = self.bank(value);
+        let reg = match self.shader[value].opcode {
+            Opcode::Constant(bits) => return Input::literal(bits),
+            Opcode::Undefined => return Input::literal(0),
+            Opcode::Uniform { binding, word } => return fixed(Source::Constant { binding, word }),
+            Opcode::Id(id) => return fixed(Source::Id(id)),
+            Opcode::Centre(axis) => &mut self.centre[axis as usize],
+            Opcode::Part(n) => {
+                &mut self.parts.entry(self.shader[value].args[0]).or_default()[usize::from(n)]
+            }
+            _ => &mut self.regs[value.index()],
+        };
+        (*reg.get_or_insert_with(|| self.code.reg(bank))).into()
+    }
+
+    /// Whether it is computed where the current step is, and so no more often if it moves there.
+    pub fn is_near(&self, value: Value) -> bool {
+        self.regions[value.index()] == self.region
+    }
+
+    pub fn push(&mut self, step: Step) {
+        self.code.steps.push(step);
+    }
+
+    fn control(&mut self, control: Control) {
+        self.push(Step::control(control));
+    }
+
+    fn bank(&self, value: Value) -> Bank {
+        if self.classes.of(value) == Class::Lane {
+            Bank::Vector
+        } else {
+            Bank::Scalar
+        }
+    }
+
+    fn number_regions(&mut self, region: &Region, count: &mut u32) {
+        *count += 1;
+        let number = *count;
+        for stmt in &region.stmts {
+            match stmt {
+                Stmt::Do(value) => self.regions[value.index()] = number,
+                _ => stmt
+                    .regions()
+                    .iter()
+                    .for_each(|inner| self.number_regions(inner, count)),
+            }
+        }
+    }
+
+    /// The region yields to `targets`, and breaks to `exits`.
+    fn region(&mut self, region: &Region, targets: &[Value], exits: &[Value]) {
+        let first = region.stmts.iter().find(|stmt| matches!(stmt, Stmt::Do(_)));
+        let number = first.map_or(u32::MAX, |stmt| self.regions[stmt.results()[0].index()]);
+        let outer = std::mem::replace(&mut self.region, number);
+        if region.end.yields() {
+            self.copies(targets, region.end.values());
+        } else {
+            self.control(Control::Break);
+            self.copies(exits, region.end.values());
+        }
+        for stmt in region.stmts.iter().rev() {
+            match stmt {
+                Stmt::Do(value) if self.classes.of(*value) == Class::Prologue => {}
+                Stmt::Do(value) => self.instruction(*value),
+                Stmt::If(branch) => self.branch(branch, exits),
+                Stmt::Loop(repeat) => self.repeat(repeat),
+                Stmt::Scope(..) => unreachable!("scopes have been dissolved"),
+            }
+        }
+        self.region = outer;
+    }
+
+    fn instruction(&mut self, value: Value) {
+        let inst = &self.shader[value];
+        let output = self.regs[value.index()];
+        match inst.opcode {
+            Opcode::Barrier => self.control(Control::Barrier),
+            Opcode::Discard => self.discard(inst.args[0]),
+            Opcode::Memory(memory) => {
+                let outputs = self
+                    .parts
+                    .remove(&value)
+                    .unwrap_or([output, None, None, None]);
+                if outputs != [None; 4] || inst.opcode.has_effect() {
+                    let inputs = inst.args.iter().map(|&arg| self.plain(arg)).collect();
+                    self.push(Step {
+                        action: Action::Memory(memory),
+                        inputs,
+                        outputs,
+                    });
+                }
+            }
+            _ => {
+                if let Some(output) = output {
+                    let step = self.arithmetic(value, output);
+                    self.push(step);
+                }
+            }
+        }
+    }
+
+    fn branch(&mut self, branch: &If, exits: &[Value]) {
+        let If {
+            condition,
+            arms,
+            results,
+        } = branch;
+        let is_bare = |arm: &Region| {
+            let is_elsewhere = |stmt: &Stmt| matches!(stmt, Stmt::Do(value) if self.classes.of(*value) == Class::Prologue);
+            arm.stmts.iter().all(is_elsewhere)
+        };
+        // An arm that only passes values on needs no `ELSE`: its copies go before the test.
+        let idle = (0..2)
+            .rev()
+            .find(|&n| is_bare(&arms[n]) && arms[n].end.yields());
+        let Some(idle) = idle else {
+            self.control(Control::EndIf);
+            self.region(&arms[1], results, exits);
+            self.control(Control::Else);
+            self.region(&arms[0], results, exits);
+            self.control(Control::If);
+            self.test(*condition, true);
+            if arms.iter().all(|arm| !arm.end.yields()) {
+                self.zeros(results);
+            }
+            return;
+        };
+        let (busy, taken_if) = (&arms[1 - idle], idle == 1);
+        let only_breaks = is_bare(busy) && !busy.end.yields();
+        if only_breaks
+            && self.pays_to_break_at_once(*condition, !taken_if, exits, busy.end.values())
+        {
+            self.control(Control::BreakUnless);
+            self.test(*condition, !taken_if);
+            self.copies(exits, busy.end.values());
+        } else {
+            let direct = self.test_cost(*condition, taken_if);
+            let by_else = self.test_cost(*condition, !taken_if) + self.costs.second_arm < direct;
+            self.control(Control::EndIf);
+            self.region(busy, results, exits);
+            if by_else {
+                self.control(Control::Else);
+            }
+            self.control(Control::If);
+            self.test(*condition, taken_if != by_else);
+        }
+        self.copies(results, arms[idle].end.values());
+    }
+
+    /// `BREAK_UNLESS` saves an `IF`, but the loop's results are then written in every pass. Those
+    /// that come from a register of their own kind are likely to be in place already.
+    fn pays_to_break_at_once(
+        &self,
+        condition: Value,
+        stays_if: bool,
+        exits: &[Value],
+        values: &[Value],
+    ) -> bool {
+        let is_copied = |&(&exit, &value): &(&Value, &Value)| {
+            self.shader[value].opcode.is_leaf() || self.bank(exit) != self.bank(value)
+        };
+        let copies = exits.iter().zip(values).filter(is_copied).count() as u32;
+        self.test_cost(condition, stays_if) + copies * self.costs.masked
+            <= self.test_cost(condition, !stays_if) + self.costs.branch
+    }
+
+    fn repeat(&mut self, repeat: &Loop) {
+        self.control(Control::EndLoop);
+        // The body is yet to ask for them.
+        for &param in &repeat.params {
+            self.plain(param);
+        }
+        self.region(&repeat.body, &repeat.params, &repeat.results);
+        self.control(Control::Loop);
+        self.copies(&repeat.params, &repeat.inits);
+        if repeat.body.breaks().is_empty() {
+            self.zeros(&repeat.results);
+        }
+    }
+
+    /// Defines the results of a construct that no lane comes out of.
+    fn zeros(&mut self, results: &[Value]) {
+        for result in results {
+            if let Some(reg) = self.regs[result.index()] {
+                self.push(Step::alu(Op::Mov, Some(reg), &[Input::literal(0)]));
+            }
+        }
+    }
+
+    /// Gives each target its source, all at once. A source that is a target too is saved first.
+    fn copies(&mut self, targets: &[Value], sources: &[Value]) {
+        let pairs = || {
+            targets
+                .iter()
+                .zip(sources)
+                .filter(|(target, source)| target != source)
+        };
+        let overwritten: FxHashSet<Value> = pairs().map(|(&target, _)| target).collect();
+        let mut saves = Vec::new();
+        for (target, &source) in pairs().rev() {
+            let Some(to) = self.regs[target.index()] else {
+                continue;
+            };
+            let mut from = self.plain(source);
+            if overwritten.contains(&source) {
+                let saved = self.code.reg(self.bank(source));
+                saves.push(Step::alu(Op::Mov, Some(saved), &[from]));
+                from = saved.into();
+            }
+            self.push(Step::alu(Op::Mov, Some(to), &[from]));
+        }
+        self.code.steps.append(&mut saves);
+    }
+}
+
+/// Keeps scalar steps from cutting clauses apart. In each straight run, those that a vector step
+/// waits for go to its start, and the others to its end, where a counter can be updated in place.
+fn gather_scalars(code: &mut Code) {
+    let is_boundary = |step: &Step| matches!(step.action, Action::Control(_) | Action::Entry);
+    let mut steps = std::mem::take(&mut code.steps);
+    for run in steps
+        .split_mut(is_boundary)
+        .filter(|run| run.iter().any(|s| code.writes_scalar(s)))
+    {
+        let mut awaited = FxHashSet::default();
+        let mut parts: [Vec<Step>; 3] = Default::default();
+        for step in run.iter().rev() {
+            let is_awaited = step.writes().any(|reg| awaited.contains(&reg));
+            let part = match code.writes_scalar(step) {
+                true if is_awaited => 0,
+                true => 2,
+                false => 1,
+            };
+            if part < 2 {
+                awaited.extend(step.reads().filter(|&reg| code.is_scalar(reg)));
+            }
+            parts[part].push(step.clone());
+        }
+        let sorted = parts.into_iter().flat_map(|part| part.into_iter().rev());
+        run.iter_mut()
+            .zip(sorted)
+            .for_each(|(place, step)| *place = step);
+    }
+    code.steps = steps;
+}

@@ -1,0 +1,140 @@
+//! Folds constants, and applies the identities that hold to the bit for every input.
+//!
+//! The one liberty is that a NaN may stand for another. Folding calls the VM's own arithmetic.
+
+mod floats;
+mod integers;
+
+use super::expand::expand;
+use super::rewrite::Rewriter;
+use crate::ir::{Memory, Opcode, Place, SIGN, Value, is_comparison};
+use mugo_isa::{BindingKind, Op, Space};
+use smallvec::SmallVec;
+
+/// What an instruction gives for these arguments, if the compiler can tell.
+pub(super) fn evaluate(opcode: Opcode, args: &[u32]) -> Option<u32> {
+    match (opcode, args) {
+        (Opcode::Alu(op), _) => mugo_vm::num::evaluate(op, args),
+        (Opcode::Neg, [a]) => Some(a ^ SIGN),
+        (Opcode::Abs, [a]) => Some(a & !SIGN),
+        (Opcode::Select, &[condition, a, b]) => Some(if condition != 0 { a } else { b }),
+        _ => None,
+    }
+}
+
+pub(super) fn rule(to: &mut Rewriter, opcode: Opcode, args: &[Value]) -> Option<Value> {
+    let constants: Option<SmallVec<[u32; 4]>> = args.iter().map(|&arg| to.new.bits(arg)).collect();
+    if let Some(constants) = constants {
+        if let Opcode::Builtin(builtin) = opcode {
+            return Some(expand(to, builtin, args));
+        }
+        if let Some(bits) = evaluate(opcode, &constants) {
+            return Some(to.new.constant(bits));
+        }
+    }
+    match (opcode, args) {
+        (Opcode::Select, &[condition, a, b]) => select(to, condition, a, b),
+        (Opcode::Memory(memory), &[index]) if memory.op == Op::Load => load(to, memory, index),
+        (Opcode::Get(place), &[index]) => {
+            let place = indexed(to, place, index)?;
+            Some(to.emit(Opcode::Get(place), &[]))
+        }
+        (Opcode::Set(place), &[value, index]) => {
+            let place = indexed(to, place, index)?;
+            Some(to.emit(Opcode::Set(place), &[value]))
+        }
+        (Opcode::Discard, &[condition]) => (to.new.bits(condition) == Some(0)).then_some(condition),
+        (Opcode::Neg, &[a]) => to.new.args_of(a, Opcode::Neg).map(|[inner]| inner),
+        (Opcode::Abs, &[a]) => {
+            let [inner] = (to.new.args_of(a, Opcode::Neg)).or(to.new.args_of(a, Opcode::Abs))?;
+            Some(to.emit(Opcode::Abs, &[inner]))
+        }
+        (Opcode::Alu(op), _) if opcode.is_pure() => reorder(to, op, args)
+            .or_else(|| floats::rule(to, op, args))
+            .or_else(|| integers::rule(to, op, args))
+            .or_else(|| through_select(to, op, args)),
+        _ => None,
+    }
+}
+
+/// Gives a commutative operation's arguments one order, with a constant last.
+fn reorder(to: &mut Rewriter, op: Op, args: &[Value]) -> Option<Value> {
+    use Op::*;
+    let commutes = matches!(
+        op,
+        Add | Mul | Eq | Ne | AddInt | MulLoInt | And | Or | Xor | EqInt | NeInt
+    ) || matches!(op, MinInt | MaxInt | MinUint | MaxUint);
+    let &[a, b] = args else { return None };
+    let rank = |value| (to.new.bits(value).is_some(), value);
+    (commutes && rank(a) > rank(b)).then(|| to.emit(op, &[b, a]))
+}
+
+fn select(to: &mut Rewriter, condition: Value, a: Value, b: Value) -> Option<Value> {
+    let undefined = to.new.undefined();
+    if let Some(bits) = to.new.bits(condition) {
+        return Some(if bits != 0 { a } else { b });
+    }
+    if a == b || a == undefined || b == undefined {
+        return Some(if a == undefined { b } else { a });
+    }
+    if let Some([inner]) = to.new.args_of(condition, Op::Not) {
+        return Some(to.emit(Opcode::Select, &[inner, b, a]));
+    }
+    // What is left of `&&` and `||`. A choice of two numbers stays one, to be folded further.
+    let (op, negated, other) = match (to.new.bits(a), to.new.bits(b)) {
+        (None | Some(u32::MAX), Some(0)) => (Op::And, false, a),
+        (Some(0), None | Some(u32::MAX)) => (Op::And, true, b),
+        (Some(u32::MAX), None) => (Op::Or, false, b),
+        (None, Some(u32::MAX)) => (Op::Or, true, a),
+        _ if a == condition => (Op::Or, false, b),
+        _ if b == condition => (Op::And, false, a),
+        _ => return None,
+    };
+    let mask = if negated {
+        to.emit(Op::Not, &[condition])
+    } else {
+        condition
+    };
+    Some(to.emit(op, &[mask, other]))
+}
+
+/// Compares or converts a choice of two constants by choosing between two results.
+fn through_select(to: &mut Rewriter, op: Op, args: &[Value]) -> Option<Value> {
+    if !is_comparison(op) && args.len() != 1 {
+        return None;
+    }
+    let place = args.iter().position(|&arg| to.new.bits(arg).is_none())?;
+    let [condition, a, b] = to.new.args_of(args[place], Opcode::Select)?;
+    let [a, b] = [a, b].map(|choice| {
+        let with_choice = |(n, &arg)| to.new.bits(if n == place { choice } else { arg });
+        let bits: Option<SmallVec<[u32; 4]>> = args.iter().enumerate().map(with_choice).collect();
+        evaluate(op.into(), &bits?)
+    });
+    let [a, b] = [a?, b?].map(|bits| to.new.constant(bits));
+    Some(to.emit(Opcode::Select, &[condition, a, b]))
+}
+
+/// A load from a known word of the table or of a constant buffer.
+fn load(to: &mut Rewriter, memory: Memory, index: Value) -> Option<Value> {
+    let index = i64::from(to.new.bits(index)?.cast_signed());
+    let address = index * i64::from(memory.stride) + i64::from(memory.offset);
+    let word = usize::try_from(address).ok()? / 4;
+    let program = &to.context.program;
+    let opcode = match memory.space {
+        Space::Table => Opcode::Constant(*program.table.get(word)?),
+        Space::Binding(binding) => match program.bindings.get(usize::from(binding))?.kind {
+            BindingKind::Constants { bytes } if word < bytes as usize / 4 => Opcode::Uniform {
+                binding,
+                word: word.try_into().ok()?,
+            },
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some(to.new.add(opcode, &[]))
+}
+
+fn indexed(to: &Rewriter, place: Place, index: Value) -> Option<Place> {
+    let word = place.word.checked_add(to.new.bits(index)?)?;
+    (word < to.new.words(place.variable)).then_some(Place { word, ..place })
+}
