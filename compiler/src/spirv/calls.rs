@@ -4,11 +4,9 @@ use super::flow::{Exit, Next, OpenLoop};
 use super::item::{Data, Item};
 use super::module::Function;
 use super::parse::{Id, Inst};
-use super::types::{Scalar, Type};
+use super::types::Type;
 use super::{Reader, Result, invalid, require};
-use crate::Language;
 use crate::ir::{End, Label, Variable};
-use mugo_isa::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::mem::replace;
 use std::rc::Rc;
@@ -53,15 +51,9 @@ impl<'a> Frame<'a> {
 impl<'a> Reader<'a> {
     pub(super) fn call(&mut self, inst: &Inst) -> Result<()> {
         let [function] = inst.first()?;
-        let ty = self.ty(inst.ty)?;
-        let result = if let Some(op) = self.guarded_division(function, &ty) {
-            let words = self.operands(inst.after(1))?.map(|[a, b]| a.binary(op, b));
-            Some(Item::Data(Data::new(ty, words?)?))
-        } else {
-            let arguments = inst.after(1).iter().map(|&id| self.item(id));
-            let arguments = arguments.collect::<Result<_>>()?;
-            self.inline(function, arguments, Some(ty))?
-        };
+        let arguments = inst.after(1).iter().map(|&id| self.item(id));
+        let arguments = arguments.collect::<Result<_>>()?;
+        let result = self.inline(function, arguments, Some(self.ty(inst.ty)?))?;
         self.frame.items.extend(result.map(|it| (inst.id, Ok(it))));
         Ok(())
     }
@@ -128,20 +120,5 @@ impl<'a> Reader<'a> {
             _ => return Err(invalid("a function returns a value of the wrong type")),
         }
         Ok(end)
-    }
-
-    /// naga divides integers in functions of its own, which give WGSL's results for a zero divisor
-    /// and for overflow. So do the machine's operations.
-    fn guarded_division(&self, function: Id, ty: &Type) -> Option<Op> {
-        let op = match (self.module.name(function), ty.scalar()?) {
-            ("naga_div", Scalar::Int) => Op::DivInt,
-            ("naga_div", Scalar::Uint) => Op::DivUint,
-            ("naga_mod", Scalar::Int) => Op::RemInt,
-            ("naga_mod", Scalar::Uint) => Op::RemUint,
-            _ => return None,
-        };
-        // A function of the user's by the same name has lines.
-        let mut code = self.module.functions.get(&function)?.instructions();
-        (self.language == Language::Wgsl && code.all(|inst| inst.line.is_none())).then_some(op)
     }
 }
