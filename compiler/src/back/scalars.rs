@@ -1,9 +1,10 @@
 //! Decides how often each value is computed: in every lane, once a wave, or once a dispatch.
 
 use crate::cost::{Costs, frequency};
-use crate::ir::{Graph, Inst, Node, Opcode, Region, Shader, Stmt, Value};
+use crate::ir::{Args, Graph, Inst, Node, Opcode, Region, Shader, Stmt, Value};
 use mugo_isa::build::Program;
 use mugo_isa::{Id, Kind, Op, Stage};
+use rustc_hash::FxHashMap;
 use std::fmt::{self, Display, Formatter};
 
 /// The scalar registers that the prologue may fill. The others are left for loop counters.
@@ -34,9 +35,15 @@ pub(super) struct Classes {
     classes: Vec<Class>,
     /// How many times each value is read.
     pub uses: Vec<u32>,
+    /// For a value that the prologue has computed already, the one that it equals.
+    originals: FxHashMap<Value, Value>,
 }
 
 impl Classes {
+    pub fn original(&self, value: Value) -> Value {
+        *self.originals.get(&value).unwrap_or(&value)
+    }
+
     pub fn of(&self, value: Value) -> Class {
         self.classes[value.index()]
     }
@@ -57,6 +64,7 @@ pub(super) fn classify(shader: &Shader, program: &Program, costs: &Costs, scope:
     let mut classes = Classes {
         classes: vec![Class::Lane; shader.values()],
         uses: count_uses(shader),
+        originals: FxHashMap::default(),
     };
     if scope != Scope::Nothing {
         choose_prologue(shader, &mut classes);
@@ -103,23 +111,46 @@ fn count_uses(shader: &Shader) -> Vec<u32> {
 
 /// Takes all that depends on uniforms alone, for as long as the registers last.
 fn choose_prologue(shader: &Shader, classes: &mut Classes) {
-    let mut unread = classes.uses.clone();
-    let mut live = 0;
+    // Values in different arms are numbered apart, but here they meet.
+    let mut numbers = FxHashMap::default();
+    let mut originals = FxHashMap::default();
+    let mut unread = vec![0; shader.values()];
+    let mut candidates = Vec::new();
     shader.body.walk_values(|value| {
         let Inst { opcode, args } = &shader[value];
-        let is_chosen = |arg: &&Value| classes.of(**arg) == Class::Prologue;
-        let is_ready = |arg| is_chosen(&arg) || shader[*arg].opcode.is_invariant();
-        let is_read = unread[value.index()] > 0;
-        if opcode.is_arithmetic() && is_read && live < PROLOGUE_SCALARS && args.iter().all(is_ready)
+        let original = |&arg: &Value| match shader[arg].opcode.is_invariant() {
+            true => Some(arg),
+            false => originals.get(&arg).copied(),
+        };
+        if opcode.is_arithmetic()
+            && let Some(args) = args.iter().map(original).collect::<Option<Args>>()
         {
-            for arg in args.iter().filter(is_chosen) {
-                unread[arg.index()] -= 1;
-                live -= usize::from(unread[arg.index()] == 0);
-            }
-            live += 1;
-            classes.classes[value.index()] = Class::Prologue;
+            let original = *numbers.entry((*opcode, args.clone())).or_insert(value);
+            originals.insert(value, original);
+            unread[original.index()] += classes.uses[value.index()];
+            candidates.push((value, original, args));
         }
     });
+
+    let mut live = 0;
+    for (value, original, mut args) in candidates {
+        args.retain(|arg| !shader[*arg].opcode.is_leaf());
+        let is_chosen = |value: &Value| classes.of(*value) == Class::Prologue;
+        let fits =
+            live < PROLOGUE_SCALARS && unread[value.index()] > 0 && args.iter().all(is_chosen);
+        if original == value && fits {
+            live += 1;
+        } else if is_chosen(&original) {
+            classes.originals.insert(value, original);
+        } else {
+            continue;
+        }
+        classes.classes[value.index()] = Class::Prologue;
+        for arg in args {
+            unread[arg.index()] -= 1;
+            live -= usize::from(unread[arg.index()] == 0);
+        }
+    }
 }
 
 /// The way out of the innermost loop.

@@ -19,14 +19,14 @@ pub(super) fn run(shader: &Shader, classes: &Classes, options: &Options) -> Code
         fuses: options.runs("fuse", Level::O1),
         code: Code::default(),
         regs: vec![None; shader.values()],
-        regions: vec![0; shader.values()],
-        region: 0,
+        depths: vec![0; shader.values()],
+        depth: 0,
         parts: FxHashMap::default(),
         centre: [None; 4],
     };
-    selector.number_regions(&shader.body, &mut 0);
+    selector.note_depths(&shader.body, 1);
     selector.control(Control::End);
-    selector.region(&shader.body, &[], &[]);
+    selector.region(&shader.body, &[], &Exits::default());
     if selector.centre != [None; 4] {
         let (entry, outputs) = (Step::new(Action::Entry, None, &[]), selector.centre);
         selector.push(Step { outputs, ..entry });
@@ -56,17 +56,26 @@ pub(super) struct Selector<'a> {
     code: Code,
     /// The register of each value that has been asked for.
     regs: Vec<Option<Reg>>,
-    /// The number of the region that defines each value, and of the one that is being written.
-    regions: Vec<u32>,
-    region: u32,
+    /// How deep the region is that defines each value, and the one that is being written.
+    depths: Vec<u32>,
+    depth: u32,
     /// The registers of the components of each texel.
     parts: FxHashMap<Value, [Option<Reg>; 4]>,
     centre: [Option<Reg>; 4],
 }
 
+/// Where the breaks of the innermost loop put their values.
+#[derive(Default)]
+struct Exits<'a> {
+    results: &'a [Value],
+    /// What some results are given before the loop, so that most breaks need not copy them.
+    defaults: FxHashMap<Value, Value>,
+}
+
 impl Selector<'_> {
     /// The value as it is, for a step to read.
     pub fn plain(&mut self, value: Value) -> Input {
+        let value = self.classes.original(value);
         let fixed = |source| Input::new(Origin::Fixed(source));
         let bank = self.bank(value);
         let reg = match self.shader[value].opcode {
@@ -85,7 +94,7 @@ impl Selector<'_> {
 
     /// Whether it is computed where the current step is, and so no more often if it moves there.
     pub fn is_near(&self, value: Value) -> bool {
-        self.regions[value.index()] == self.region
+        self.depths[value.index()] == self.depth
     }
 
     pub fn push(&mut self, step: Step) {
@@ -104,30 +113,32 @@ impl Selector<'_> {
         }
     }
 
-    fn number_regions(&mut self, region: &Region, count: &mut u32) {
-        *count += 1;
-        let number = *count;
+    fn note_depths(&mut self, region: &Region, depth: u32) {
         for stmt in &region.stmts {
-            match stmt {
-                Stmt::Do(value) => self.regions[value.index()] = number,
-                _ => stmt
-                    .regions()
+            stmt.results()
+                .iter()
+                .for_each(|value| self.depths[value.index()] = depth);
+            if let Stmt::Loop(repeat) = stmt {
+                repeat
+                    .params
                     .iter()
-                    .for_each(|inner| self.number_regions(inner, count)),
+                    .for_each(|param| self.depths[param.index()] = depth + 1);
             }
+            stmt.regions()
+                .iter()
+                .for_each(|inner| self.note_depths(inner, depth + 1));
         }
     }
 
     /// The region yields to `targets`, and breaks to `exits`.
-    fn region(&mut self, region: &Region, targets: &[Value], exits: &[Value]) {
-        let first = region.stmts.iter().find(|stmt| matches!(stmt, Stmt::Do(_)));
-        let number = first.map_or(u32::MAX, |stmt| self.regions[stmt.results()[0].index()]);
-        let outer = std::mem::replace(&mut self.region, number);
+    fn region(&mut self, region: &Region, targets: &[Value], exits: &Exits) {
+        self.depth += 1;
         if region.end.yields() {
             self.copies(targets, region.end.values());
         } else {
             self.control(Control::Break);
-            self.copies(exits, region.end.values());
+            let (targets, sources) = self.carried(exits, region);
+            self.copies(&targets, &sources);
         }
         for stmt in region.stmts.iter().rev() {
             match stmt {
@@ -138,7 +149,7 @@ impl Selector<'_> {
                 Stmt::Scope(..) => unreachable!("scopes have been dissolved"),
             }
         }
-        self.region = outer;
+        self.depth -= 1;
     }
 
     fn instruction(&mut self, value: Value) {
@@ -170,7 +181,7 @@ impl Selector<'_> {
         }
     }
 
-    fn branch(&mut self, branch: &If, exits: &[Value]) {
+    fn branch(&mut self, branch: &If, exits: &Exits) {
         let If {
             condition,
             arms,
@@ -198,12 +209,11 @@ impl Selector<'_> {
         };
         let (busy, taken_if) = (&arms[1 - idle], idle == 1);
         let only_breaks = is_bare(busy) && !busy.end.yields();
-        if only_breaks
-            && self.pays_to_break_at_once(*condition, !taken_if, exits, busy.end.values())
-        {
+        if only_breaks && self.pays_to_break_at_once(*condition, !taken_if, exits, busy) {
             self.control(Control::BreakUnless);
             self.test(*condition, !taken_if);
-            self.copies(exits, busy.end.values());
+            let (targets, sources) = self.carried(exits, busy);
+            self.copies(&targets, &sources);
         } else {
             let direct = self.test_cost(*condition, taken_if);
             let by_else = self.test_cost(*condition, !taken_if) + self.costs.second_arm < direct;
@@ -224,27 +234,74 @@ impl Selector<'_> {
         &self,
         condition: Value,
         stays_if: bool,
-        exits: &[Value],
-        values: &[Value],
+        exits: &Exits,
+        arm: &Region,
     ) -> bool {
-        let is_copied = |&(&exit, &value): &(&Value, &Value)| {
-            self.shader[value].opcode.is_leaf() || self.bank(exit) != self.bank(value)
+        let (targets, sources) = self.carried(exits, arm);
+        let is_copied = |&(&target, &source): &(&Value, &Value)| {
+            self.shader[source].opcode.is_leaf() || self.bank(target) != self.bank(source)
         };
-        let copies = exits.iter().zip(values).filter(is_copied).count() as u32;
-        self.test_cost(condition, stays_if) + copies * self.costs.masked
-            <= self.test_cost(condition, !stays_if) + self.costs.branch
+        let copies = targets.iter().zip(&sources).filter(is_copied).count() as u32;
+        let spoils_default = targets
+            .iter()
+            .any(|target| exits.defaults.contains_key(target));
+        !spoils_default
+            && self.test_cost(condition, stays_if) + copies * self.costs.masked
+                <= self.test_cost(condition, !stays_if) + self.costs.branch
+    }
+
+    /// The results that a break has to write, and their values.
+    fn carried(&self, exits: &Exits, arm: &Region) -> (Vec<Value>, Vec<Value>) {
+        let is_needed = |&(result, value): &(&Value, &Value)| {
+            exits
+                .defaults
+                .get(result)
+                .is_none_or(|default| default != value && !self.is_undefined(*value))
+        };
+        exits
+            .results
+            .iter()
+            .zip(arm.end.values())
+            .filter(is_needed)
+            .unzip()
+    }
+
+    fn is_undefined(&self, value: Value) -> bool {
+        self.shader[value].opcode == Opcode::Undefined
     }
 
     fn repeat(&mut self, repeat: &Loop) {
+        let breaks = repeat.body.breaks();
+        let default = |(n, &result): (usize, &Value)| {
+            let mut outside: Vec<Value> = breaks.iter().map(|values| values[n]).collect();
+            outside.retain(|value| self.depths[value.index()] <= self.depth);
+            outside.sort_unstable();
+            let runs = outside.chunk_by(Value::eq);
+            let commonest = runs.max_by_key(|run| (!self.is_undefined(run[0]), run.len()))?;
+            self.fuses.then_some((result, commonest[0]))
+        };
+        let defaults: Vec<_> = repeat
+            .results
+            .iter()
+            .enumerate()
+            .filter_map(default)
+            .collect();
+        let exits = Exits {
+            results: &repeat.results,
+            defaults: defaults.iter().copied().collect(),
+        };
+
         self.control(Control::EndLoop);
         // The body is yet to ask for them.
         for &param in &repeat.params {
             self.plain(param);
         }
-        self.region(&repeat.body, &repeat.params, &repeat.results);
+        self.region(&repeat.body, &repeat.params, &exits);
         self.control(Control::Loop);
         self.copies(&repeat.params, &repeat.inits);
-        if repeat.body.breaks().is_empty() {
+        let (results, defaults): (Vec<_>, Vec<_>) = defaults.into_iter().unzip();
+        self.copies(&results, &defaults);
+        if breaks.is_empty() {
             self.zeros(&repeat.results);
         }
     }

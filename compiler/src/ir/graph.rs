@@ -50,6 +50,13 @@ impl Graph {
         self.edges.push((to.into(), next));
     }
 
+    /// An edge from each value of one list to its partner in the other.
+    pub fn edges(&mut self, from: &[Value], to: &[Value]) {
+        for (&from, &to) in from.iter().zip(to) {
+            self.edge(from, to);
+        }
+    }
+
     pub fn mark(&mut self, node: impl Into<Node>) {
         self.pending.push(node.into());
         while let Some(Node(index)) = self.pending.pop() {

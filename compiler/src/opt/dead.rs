@@ -74,7 +74,7 @@ impl<'a> Needs<'a> {
                 .for_each(|&result| self.graph.edge(result, node));
             if let Stmt::Loop(repeat) = stmt {
                 self.loops.push((node, repeat));
-                self.pairs(&repeat.params, &repeat.inits);
+                self.graph.edges(&repeat.params, &repeat.inits);
                 self.region(&repeat.body, node, &repeat.params, (node, &repeat.results));
             } else {
                 stmt.inputs()
@@ -86,10 +86,10 @@ impl<'a> Needs<'a> {
             }
         }
         if region.end.yields() {
-            self.pairs(targets, region.end.values());
+            self.graph.edges(targets, region.end.values());
         } else {
             self.graph.edge(exit.0, construct);
-            self.pairs(exit.1, region.end.values());
+            self.graph.edges(exit.1, region.end.values());
         }
     }
 
@@ -108,12 +108,6 @@ impl<'a> Needs<'a> {
             (Some(variable), false) => self.graph.edge(value, variable),
             (None, true) => self.graph.mark(value),
             (None, false) => {}
-        }
-    }
-
-    fn pairs(&mut self, targets: &[Value], sources: &[Value]) {
-        for (&target, &source) in targets.iter().zip(sources) {
-            self.graph.edge(target, source);
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod algebra;
 mod dead;
+mod defer;
 mod escape;
 mod expand;
 mod flatten;
@@ -18,6 +19,7 @@ mod ssa;
 mod structure;
 mod trips;
 mod unroll;
+mod zeros;
 
 use crate::cost::Costs;
 use crate::ir::Shader;
@@ -84,7 +86,13 @@ const PASSES: &[Pass] = &[
     SSA,
     pass("expand", None, expand::run),
     DEAD,
+    pass("zeros", Some(Level::O1), zeros::run),
+    then(SIMPLIFY),
+    then(DEAD),
     PREDICATE,
+    then(SIMPLIFY),
+    then(DEAD),
+    pass("defer", Some(Level::O1), defer::run),
     then(SIMPLIFY),
     then(DEAD),
     pass("hoist", Some(Level::O1), hoist::run),
