@@ -5,7 +5,7 @@ use super::parse::Inst;
 use super::pointer::Address;
 use super::word::Word;
 use super::{Reader, Result, require};
-use crate::ir::{End, Region};
+use crate::ir::End;
 use mugo_isa::Op as Alu;
 use rspirv::spirv::Op;
 
@@ -53,8 +53,7 @@ impl<'a> Reader<'a> {
             let data = [old, old.binary(op, operand)];
             let found = address.access(Alu::CompareExchange, offset, &data);
             code.set(result, &[old])?;
-            let done = code.region(|| Ok(End::Break(Vec::new())))?;
-            code.branch(found.binary(Alu::EqInt, old), [done, Region::default()]);
+            code.break_if(found.binary(Alu::EqInt, old));
             Ok(End::default())
         })?);
         Ok(code.get(result))

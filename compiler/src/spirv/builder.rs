@@ -123,6 +123,11 @@ impl Builder {
         })));
     }
 
+    pub fn break_if(&self, condition: Word) {
+        let (stmts, end) = (Vec::new(), End::Break(Vec::new()));
+        self.branch(condition, [Region { stmts, end }, Region::default()]);
+    }
+
     pub fn repeat(&self, body: Region) {
         self.0.borrow_mut().stmts.push(Stmt::Loop(Box::new(Loop {
             body,

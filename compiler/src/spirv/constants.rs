@@ -7,7 +7,6 @@ use super::word::Word;
 use super::{Reader, Result, invalid, unsupported};
 use crate::ir::Opcode;
 use crate::{Error, Language};
-use mugo_isa::Op as Alu;
 use rspirv::spirv::{Decoration, Op};
 
 impl<'a> Reader<'a> {
@@ -133,33 +132,7 @@ fn evaluate(word: Word) -> Option<u32> {
     match (inst.opcode, &args.collect::<Option<Vec<_>>>()?[..]) {
         (Opcode::Constant(bits), _) => Some(bits),
         (Opcode::Select, &[mask, yes, no]) => Some(if mask != 0 { yes } else { no }),
-        (Opcode::Alu(Alu::Not), &[a]) => Some(!a),
-        (Opcode::Alu(op), &[a, b]) => {
-            let (x, y) = (a.cast_signed(), b.cast_signed());
-            let mask = |holds: bool| u32::from(holds).wrapping_neg();
-            Some(match op {
-                Alu::AddInt => a.wrapping_add(b),
-                Alu::SubInt => a.wrapping_sub(b),
-                Alu::MulLoInt => a.wrapping_mul(b),
-                Alu::DivUint => a.checked_div(b).unwrap_or(a),
-                Alu::RemUint => a.checked_rem(b).unwrap_or(0),
-                Alu::DivInt => x.checked_div(y).unwrap_or(x).cast_unsigned(),
-                Alu::RemInt => x.checked_rem(y).unwrap_or(0).cast_unsigned(),
-                Alu::And => a & b,
-                Alu::Or => a | b,
-                Alu::Xor => a ^ b,
-                Alu::Shl => a.wrapping_shl(b),
-                Alu::Shr => a.wrapping_shr(b),
-                Alu::Sar => x.wrapping_shr(b).cast_unsigned(),
-                Alu::EqInt => mask(a == b),
-                Alu::NeInt => mask(a != b),
-                Alu::GtInt => mask(x > y),
-                Alu::GeInt => mask(x >= y),
-                Alu::GtUint => mask(a > b),
-                Alu::GeUint => mask(a >= b),
-                _ => return None,
-            })
-        }
+        (Opcode::Alu(op), args) => mugo_vm::num::evaluate(op, args),
         _ => None,
     }
 }

@@ -33,6 +33,15 @@ pub(super) struct OpenLoop {
     has_break: bool,
 }
 
+/// The `OpKill`s that are inside loops, in any function.
+#[derive(Default)]
+pub(super) struct Kills {
+    count: u32,
+    open_loops: u32,
+    /// Holds in the lanes that have met one.
+    flag: Option<Variable>,
+}
+
 impl<'a> Reader<'a> {
     /// Reads blocks until the region ends.
     pub(super) fn follow(&mut self, mut next: Next) -> Result<End> {
@@ -101,7 +110,15 @@ impl<'a> Reader<'a> {
         let (code, has_break) = (self.code, false);
         self.frame.loops.push(OpenLoop { merge, has_break });
         let body = |reader: &mut Self| reader.until(continuing, |reader| reader.block(header));
-        code.repeat(code.region(|| Ok(self.until(header.id, body)?.or_fall_out()))?);
+        let kills = self.kills.count;
+        self.kills.open_loops += 1;
+        let mut body = code.region(|| Ok(self.until(header.id, body)?.or_fall_out()))?;
+        self.kills.open_loops -= 1;
+        if let Some(killed) = self.kills.flag.filter(|_| self.kills.count > kills) {
+            let (test, ()) = code.aside(|| code.break_if(code.get(killed)[0]));
+            body.stmts.splice(..0, test);
+        }
+        code.repeat(body);
         Ok(match self.frame.loops.pop() {
             Some(open) if open.has_break => Next::Block(merge),
             _ => Next::End(End::default()),
@@ -135,8 +152,7 @@ impl<'a> Reader<'a> {
             }
             (Op::Return, _) => self.return_with(None)?,
             (Op::ReturnValue, _) => self.return_with(Some(inst.first::<1>()?[0]))?,
-            // The lane may be needed for derivatives, so it goes on with its neighbours.
-            (Op::Kill | Op::TerminateInvocation, _) => self.discard().map(|()| End::default())?,
+            (Op::Kill | Op::TerminateInvocation, _) => self.kill()?,
             (Op::Unreachable, _) => End::default(),
             (op, _) => return Err(unsupported(format_args!("blocks that end in Op{op:?}"))),
         };
@@ -190,6 +206,23 @@ impl<'a> Reader<'a> {
         let variable = self.new_variable("a value", &*self.ty(ty)?)?;
         self.frame.phis.insert(id, variable);
         Ok(variable)
+    }
+
+    /// The lane may be needed for derivatives, so it goes on with its neighbours. But the source
+    /// counts on it to stop, and may have no other way out of the loops that it is in.
+    fn kill(&mut self) -> Result<End> {
+        self.discard()?;
+        if self.kills.open_loops > 0 {
+            let code = self.code;
+            let flag = *self.kills.flag.get_or_insert_with(|| {
+                let flag = code.variable(1);
+                code.at_start(|| code.clear(flag));
+                flag
+            });
+            code.set(flag, &[code.mask(true)])?;
+            self.kills.count += 1;
+        }
+        Ok(End::default())
     }
 
     pub(super) fn discard(&mut self) -> Result<()> {

@@ -70,6 +70,7 @@ pub(crate) fn read(spirv: &Spirv, options: &Options) -> Result<(Program, Shader)
         tables: tables::Tables::new(&module),
         claims: Vec::new(),
         frame: calls::Frame::default(),
+        kills: flow::Kills::default(),
         budget: size::Budget::default(),
     };
     reader.define_globals()?;
@@ -101,6 +102,7 @@ struct Reader<'a> {
     claims: Vec<bindings::Claim>,
     /// The call that is being inlined.
     frame: calls::Frame<'a>,
+    kills: flow::Kills,
     budget: size::Budget,
 }
 

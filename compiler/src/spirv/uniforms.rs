@@ -7,7 +7,7 @@
 use super::bindings::Claim;
 use super::layout::{Layout, Site};
 use super::size::within;
-use super::types::{Kind, Scalar, Shape};
+use super::types::{Kind, Member, Scalar, Shape};
 use super::{Reader, Result};
 use mugo_isa::build::Uniform;
 use mugo_isa::{BindingKind, UniformType, limits};
@@ -15,61 +15,39 @@ use mugo_isa::{BindingKind, UniformType, limits};
 impl Reader<'_> {
     /// Adds a constant buffer and its uniforms, and gives the binding's index.
     pub(super) fn bind_uniforms(&mut self, block: &Site, name: &str, claim: Claim) -> Result<u8> {
-        let fits = |bytes| {
-            within(
-                "a uniform block takes",
-                bytes,
-                "bytes",
-                limits::CONSTANT_BYTES,
-            )
-        };
-        fits(block.ty.bytes())?;
+        let (subject, limit) = ("a uniform block takes", limits::CONSTANT_BYTES);
+        within(subject, block.ty.bytes(), "bytes", limit)?;
         self.spend(block.ty.parts)?;
-        let last = block.scalars().into_iter().map(|(offset, _)| offset).max();
-        let bytes = last.map_or(0, |offset| offset.saturating_add(4));
-        fits(bytes)?;
+        let bytes = end(block);
+        within(subject, bytes, "bytes", limit)?;
         let binding = self.add_binding(BindingKind::Constants { bytes }, name, claim)?;
 
-        // naga wraps a variable in a block whose one member has no name.
-        match &block.ty.kind {
-            Kind::Struct(members)
-                if members.len() == 1 && self.module.name((block.ty.id, 0)).is_empty() =>
-            {
-                let inner = block.member(&members[0]);
-                let is_struct = matches!(inner.ty.kind, Kind::Struct(_));
-                let path = match name {
-                    _ if is_struct => "",
-                    "" => "member0",
-                    name => name,
-                };
-                self.add_uniforms(binding, &inner, path);
+        let first = self.program.uniforms.len();
+        self.add_uniforms(binding, block, "");
+        for uniform in &mut self.program.uniforms[first..] {
+            // A variable that is no struct has no members to be named after.
+            if uniform.name.is_empty() || uniform.name.starts_with('[') {
+                let name = &self.program.bindings[usize::from(binding)].name;
+                (uniform.name).insert_str(0, if name.is_empty() { "member0" } else { name });
             }
-            _ => self.add_uniforms(binding, block, ""),
         }
+        // What has too long a name can still be set with the rest of its block.
+        (self.program.uniforms).retain(|uniform| uniform.name.len() <= limits::NAME_BYTES);
         Ok(binding)
     }
 
     fn add_uniforms(&mut self, binding: u8, site: &Site, path: &str) {
         if path.len() > limits::NAME_BYTES {
-            // It can still be set with the rest of its block.
             return;
         }
-        if let Some(scalar) = site.ty.scalar().filter(|_| has_no_padding(site)) {
+        if let Some(scalar) = site.ty.scalar()
+            && end(site) == site.offset + site.ty.bytes()
+        {
             let uniform = uniform(path, binding, site.offset, scalar, site.ty.words);
             return self.program.uniforms.push(uniform);
         }
         match (&site.ty.kind, site.layout) {
-            (Kind::Struct(members), _) => {
-                let dot = if path.is_empty() { "" } else { "." };
-                for (index, member) in (0..).zip(members) {
-                    let path = match self.module.name((site.ty.id, index)) {
-                        "" => format!("{path}{dot}member{index}"),
-                        name if name.len() > limits::NAME_BYTES => continue,
-                        name => format!("{path}{dot}{name}"),
-                    };
-                    self.add_uniforms(binding, &site.member(member), &path);
-                }
-            }
+            (Kind::Struct(members), _) => self.add_members(binding, site, members, path),
             // Its rows are what lie together.
             (Kind::Sequence(matrix), Layout::Declared { component, .. })
                 if matrix.shape == Shape::Matrix && component != 4 =>
@@ -79,7 +57,6 @@ impl Reader<'_> {
                     let (path, offset) = (format!("{path}[{row}]"), site.offset + row * component);
                     uniform(&path, binding, offset, Scalar::Float, columns)
                 });
-                let rows = rows.filter(|row| row.name.len() <= limits::NAME_BYTES);
                 self.program.uniforms.extend(rows);
             }
             (Kind::Sequence(sequence), _) => {
@@ -91,11 +68,48 @@ impl Reader<'_> {
             _ => {}
         }
     }
+
+    fn add_members(&mut self, binding: u8, site: &Site, members: &[Member], path: &str) {
+        let module = self.module;
+        // In a uniform block naga makes a member of each column of a matrix that has two rows.
+        let splits_matrices = module.name(site.ty.id).starts_with("std140_");
+        for (index, member) in (0..).zip(members) {
+            let name = module.name((site.ty.id, index));
+            let column = name.rsplit_once("col").filter(|_| splits_matrices);
+            let name = match column.filter(|_| member.ty.words == 2) {
+                Some((matrix, "0")) => matrix.trim_end_matches('_').into(),
+                Some((_, "1" | "2" | "3")) if self.lengthen_last(binding, &site.member(member)) => {
+                    continue;
+                }
+                // It also wraps a variable in a block whose one member has no name.
+                _ if name.is_empty() && members.len() > 1 => format!("member{index}"),
+                _ => name[..name.ceil_char_boundary(limits::NAME_BYTES + 1)].into(),
+            };
+            let dot = if path.is_empty() || name.is_empty() {
+                ""
+            } else {
+                "."
+            };
+            self.add_uniforms(binding, &site.member(member), &format!("{path}{dot}{name}"));
+        }
+    }
+
+    /// Makes a value part of the uniform before, if it starts where that ends.
+    fn lengthen_last(&mut self, binding: u8, site: &Site) -> bool {
+        let words = site.offset as usize / 4..end(site) as usize / 4;
+        let adjoins = |last: &&mut Uniform| {
+            last.binding == binding && usize::from(last.word) + last.default.len() == words.start
+        };
+        let last = self.program.uniforms.last_mut().filter(adjoins);
+        last.map(|last| last.default.extend(words.map(|_| 0)))
+            .is_some()
+    }
 }
 
-fn has_no_padding(site: &Site) -> bool {
+/// The offset of the byte after a value.
+fn end(site: &Site) -> u32 {
     let last = site.scalars().into_iter().map(|(offset, _)| offset).max();
-    last == Some(site.offset + site.ty.bytes() - 4)
+    last.map_or(0, |offset| offset.saturating_add(4))
 }
 
 fn uniform(name: &str, binding: u8, offset: u32, scalar: Scalar, words: u32) -> Uniform {
