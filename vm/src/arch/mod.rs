@@ -45,11 +45,11 @@ const HAS_FPU: bool = HAS_VECTORS || IS_CORTEX_M_WITH_FPU || cfg!(target_feature
 const HAS_KERNELS: bool = IS_CORTEX_M_WITH_FPU && cfg!(feature = "tuned");
 /// Whether plans chain steps through the accumulator.
 pub(crate) const CHAINS: bool = HAS_KERNELS || HAS_VECTORS;
+/// Whether the portable rows decode a step's operands in place, and not by calls. An engine leaves
+/// them too few steps to be worth the flash.
+pub(crate) const INLINES_DECODING: bool = HAS_VECTORS || cfg!(feature = "tuned") && !HAS_KERNELS;
 /// Whether `with_exact_floats` makes the machine's NaN the only one that arithmetic gives.
 pub(crate) const MAKES_DEFAULT_NAN: bool = IS_CORTEX_M_WITH_FPU;
-
-/// The lanes that one pass of a portable row's loop handles.
-pub(crate) const CHUNK: usize = if HAS_VECTORS { 8 } else { 2 };
 
 // What the portable code costs, roughly: for a step, for each lane, and for each lane and unit of
 // an operation's cost.

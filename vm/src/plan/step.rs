@@ -16,6 +16,7 @@
 //! address, so one plan serves for any number of lanes.
 
 use super::Tuning;
+use crate::arch::CHAINS;
 use mugo_isa::Op;
 
 /// A row of a wave's frame: one value for each lane.
@@ -216,9 +217,9 @@ impl<'a> Step<'a> {
     }
 
     /// Input `n`, in the order of the action's own operands.
-    #[inline]
+    #[inline(always)]
     pub fn input(self, n: usize) -> Input {
-        let swapped = n < 2 && self.head[1] & SWAPPED != 0;
+        let swapped = CHAINS && n < 2 && self.head[1] & SWAPPED != 0;
         let field = self.field(n ^ usize::from(swapped));
         let index = field % INDICES;
         match field / INDICES {
@@ -230,11 +231,14 @@ impl<'a> Step<'a> {
     }
 
     /// Input `n`, where the loader has put a number.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn number(self, n: usize) -> u32 {
-        if let Input::Literal(value) = self.input(n) {
-            value
-        } else {
-            0
+        // No step with a number has its inputs swapped.
+        let field = self.field(n);
+        match field / INDICES {
+            SMALL => field % INDICES,
+            LITERAL => self.word((field % INDICES) as usize),
+            _ => 0,
         }
     }
 
@@ -269,7 +273,7 @@ impl<'a> Step<'a> {
         .map(|field| field % INDICES)
     }
 
-    #[inline]
+    #[inline(always)]
     fn field(self, n: usize) -> u32 {
         let word = if n < 2 {
             self.head[1]

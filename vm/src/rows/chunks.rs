@@ -1,11 +1,13 @@
-//! Loops over a whole row, a chunk of lanes at a time.
+//! Loops over a whole row for a PC, a chunk of lanes at a time.
 //!
 //! A chunk is read before it is written, so the compiler need not fear that rows overlap, and makes
-//! each chunk one vector operation or a run of straight code.
+//! each chunk one vector operation.
 
 use super::{Operand, Word};
-use crate::arch::CHUNK;
 use core::array::from_fn;
+
+/// The lanes of one pass.
+pub(super) const CHUNK: usize = 8;
 
 #[inline(always)]
 fn chunks(row: &[Word]) -> &[[Word; CHUNK]] {

@@ -2,7 +2,7 @@
 //!
 //! Operations that the loader takes apart are not here, and give 0.
 
-use super::{Operand, Word, chunks};
+use super::{Operand, Sources, Word, chunks};
 use crate::arch::{self, Unrolled};
 use crate::num::{self, INFINITY, NAN, ONE, SIGN, is_nan};
 use mugo_isa::Op;
@@ -95,6 +95,15 @@ fn from_snorm(a: i32, most: i32) -> u32 {
     (a.max(-most) as f32 / most as f32).to_bits()
 }
 
+#[inline(always)]
+fn map(to: &[Word], from: &[Operand<'_>; 3], op: impl Fn(u32, u32, u32) -> u32) {
+    if arch::HAS_VECTORS {
+        chunks::map(to, from, op);
+    } else {
+        Sources::new(from).map(to, None, op);
+    }
+}
+
 type Function = fn(u32, u32, u32) -> u32;
 
 /// Those that read other lanes or memory come after these.
@@ -120,19 +129,29 @@ macro_rules! operations {
             *FUNCTIONS.get(op as usize).unwrap_or(&FUNCTIONS[Op::Nop as usize])
         }
 
-        /// Runs the operation on every lane of a row, if this target has a loop for it.
+        /// Whether this target has a loop for the operation.
         #[inline(always)]
-        pub(super) fn whole_row(op: Op, to: &[Word], from: &[Operand<'_>; 3]) -> bool {
+        pub(super) fn has_row_loop(op: Op) -> bool {
+            match op {
+                $($($(Op::$op)|+)|+ => const { arch::unrolls(Unrolled::$class) },)+
+                _ => false,
+            }
+        }
+
+        /// Runs such an operation on every lane of a row.
+        // On a board, inlining would copy all the loops for each kind of output.
+        #[cfg_attr(not(target_os = "none"), inline(always))]
+        #[cfg_attr(target_os = "none", inline(never))]
+        pub(super) fn whole_row(op: Op, to: &[Word], from: &[Operand<'_>; 3]) {
             match op {
                 $($($(Op::$op)|+ if const { arch::unrolls(Unrolled::$class) } => {
-                    chunks::map(to, from, #[inline(always)] |a, b, c| {
+                    map(to, from, #[inline(always)] |a, b, c| {
                         let [$($operand,)* ..] = [a, b, c];
                         $result
                     });
                 })+)+
-                _ => return false,
+                _ => {}
             }
-            true
         }
     };
 }

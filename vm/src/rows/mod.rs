@@ -8,6 +8,7 @@
 mod across;
 mod chunks;
 pub(crate) mod lane;
+mod quads;
 
 pub(crate) use across::across_lanes;
 
@@ -16,6 +17,7 @@ use crate::num::{NAN, ONE};
 use crate::plan::{Input, Row, Uniform};
 use core::{cell::Cell, hint::black_box};
 use mugo_isa::Op;
+use quads::Sources;
 
 /// A word of the arena.
 pub(crate) type Word = Cell<u32>;
@@ -133,14 +135,29 @@ impl<'a> Values<'a> {
 
     #[cfg_attr(target_os = "none", inline(never))]
     pub fn row(&self, row: Row) -> &'a [Word] {
+        self.cut_row(row)
+    }
+
+    /// The same with no call, if there is flash for that: for the path that every step takes.
+    #[inline(always)]
+    pub fn row_inline(&self, row: Row) -> &'a [Word] {
+        if arch::INLINES_DECODING {
+            self.cut_row(row)
+        } else {
+            self.row(row)
+        }
+    }
+
+    #[inline(always)]
+    fn cut_row(&self, row: Row) -> &'a [Word] {
         let start = usize::from(row.0) * self.lanes;
         self.rows.get(start..start + self.lanes).unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn operand(&self, input: Input) -> Operand<'a> {
         match input {
-            Input::Row(row) => Operand::row(self.row(row)),
+            Input::Row(row) => Operand::row(self.row_inline(row)),
             Input::Uniform(Uniform(index)) => {
                 Operand::same(self.uniforms.get(usize::from(index)).map_or(0, Cell::get))
             }
@@ -151,24 +168,26 @@ impl<'a> Values<'a> {
     /// Computes the `active` lanes of `to`. Unless they are `spared`, the others may change too.
     #[inline(always)]
     pub fn compute(&self, op: Op, to: &[Word], from: &[Operand<'_>; 3], active: u64, spared: bool) {
+        if !lane::has_row_loop(op) || arch::HAS_VECTORS && self.lanes < chunks::CHUNK {
+            return lane_by_lane(op, to, from, active);
+        }
         let via = if spared {
             self.row(Row::ACCUMULATOR)
         } else {
             to
         };
-        if self.lanes < arch::CHUNK || !lane::whole_row(op, via, from) {
-            lane_by_lane(op, to, from, active);
-        } else if spared && arch::HAS_VECTORS {
+        lane::whole_row(op, via, from);
+        if spared && arch::HAS_VECTORS {
             chunks::blend(to, via, active);
         } else if spared {
-            copy_lanes(to, via, active);
+            quads::blend(to, via, active);
         }
     }
 
     /// Those of the `active` lanes whose word is not 0.
     #[inline(always)]
     pub fn nonzero(&self, row: &[Word], active: u64) -> u64 {
-        if arch::HAS_VECTORS && self.lanes >= arch::CHUNK {
+        if arch::HAS_VECTORS && self.lanes >= chunks::CHUNK {
             chunks::nonzero(row) & active
         } else {
             row.iter()
@@ -179,8 +198,12 @@ impl<'a> Values<'a> {
 }
 
 #[inline(never)]
-fn lane_by_lane(op: Op, to: &[Word], [a, b, c]: &[Operand<'_>; 3], active: u64) {
+fn lane_by_lane(op: Op, to: &[Word], from: &[Operand<'_>; 3], active: u64) {
     let function = lane::function(op);
+    if cfg!(feature = "tuned") {
+        return Sources::new(from).map(to, Some(active), function);
+    }
+    let [a, b, c] = from;
     for lane in lanes(active) {
         put(to, lane, function(a.get(lane), b.get(lane), c.get(lane)));
     }

@@ -187,16 +187,24 @@ impl<'a> Machine<'a> {
     /// caller can have it compiled for its own vector instructions.
     #[inline(always)]
     pub fn arithmetic(&mut self, op: Op, step: Step<'a>) {
-        let third = if op.sources() > 2 {
-            self.operand(step, 2)
-        } else {
-            Operand::same(0)
-        };
-        let from = [self.operand(step, 0), self.operand(step, 1), third];
+        let (same, sources) = (Operand::same(0), op.sources());
+        let from = [
+            self.source(step, 0),
+            if sources > 1 {
+                self.source(step, 1)
+            } else {
+                same
+            },
+            if sources > 2 {
+                self.operand(step, 2)
+            } else {
+                same
+            },
+        ];
         let output = step.output();
         self.job.wave.pc += step.len();
 
-        let (values, active) = (self.values, self.job.wave.active);
+        let (values, active) = (&self.values, self.job.wave.active);
         let (row, spared) = match output {
             Output::Row(row) => (row, false),
             Output::Masked(row) => (row, active != values.all_lanes()),
@@ -215,7 +223,7 @@ impl<'a> Machine<'a> {
                 return;
             }
         };
-        let to = values.row(row);
+        let to = values.row_inline(row);
         values.compute(op, to, &from, active, spared);
         if matches!(output, Output::Test | Output::Discard) {
             self.job.wave.note(output, values.nonzero(to, active));
@@ -228,6 +236,17 @@ impl<'a> Machine<'a> {
     #[cfg_attr(target_os = "none", inline(never))]
     pub(super) fn operand(&self, step: Step<'_>, n: usize) -> Operand<'a> {
         self.values.operand(step.input(n))
+    }
+
+    /// The same, decoded in place if there is flash for that: with `n` known, it takes a third of
+    /// the time.
+    #[inline(always)]
+    fn source(&self, step: Step<'_>, n: usize) -> Operand<'a> {
+        if arch::INLINES_DECODING {
+            self.values.operand(step.input(n))
+        } else {
+            self.operand(step, n)
+        }
     }
 
     /// Takes the time of a step from the slice, given its cost for each lane.

@@ -3,7 +3,7 @@
 use super::bindings::Words;
 use super::machine::Machine;
 use crate::plan::{Output, Reach, Row, Step};
-use crate::rows::{Word, has_lane, lane::apply, lanes, put};
+use crate::rows::{Operand, Word, has_lane, lane::apply, lanes, put};
 use mugo_isa::{Kind, Op};
 
 /// Memory as the lanes of a wave see it.
@@ -28,34 +28,43 @@ impl Memory<'_> {
 }
 
 /// An address whose stride is whole words: the usual case, which has loops of its own.
-#[derive(Clone, Copy)]
-struct WordAddress {
+struct WordAddress<'a> {
+    index: Operand<'a>,
     stride: i32,
-    offset: i32,
+    offset: i64,
+    /// Words from one lane's memory to the next lane's.
+    skew: u32,
 }
 
-impl WordAddress {
-    /// The word for an index. Out of bounds, that is beyond any slice.
+impl WordAddress<'_> {
+    /// Visits each lane of `mask` with the number of its word.
     #[inline(always)]
-    fn of(self, index: &Word) -> usize {
-        let word = i64::from(index.get() as i32) * i64::from(self.stride) + i64::from(self.offset);
-        usize::try_from(word).unwrap_or(usize::MAX)
+    fn each(&self, lanes: usize, mut mask: u64, visit: impl Fn(usize, usize)) {
+        let (index, mut offset) = (self.index, self.offset);
+        for lane in 0..lanes {
+            if mask & 1 == 1 {
+                let word = i64::from(index.get(lane) as i32) * i64::from(self.stride) + offset;
+                // Out of bounds is beyond any slice.
+                visit(lane, usize::try_from(word).unwrap_or(usize::MAX));
+            }
+            (mask, offset) = (mask >> 1, offset + i64::from(self.skew));
+        }
     }
 }
 
 #[inline(never)]
-fn gather(to: &[Word], words: Words<'_>, indices: &[Word], at: WordAddress, mut mask: u64) {
-    for (to, index) in to.iter().zip(indices) {
-        if mask & 1 == 1 {
-            to.set(words.get(at.of(index)));
-        }
-        mask >>= 1;
-    }
+fn gather(to: &[Word], words: Words<'_>, at: &WordAddress<'_>, mask: u64) {
+    at.each(to.len(), mask, |lane, word| put(to, lane, words.get(word)));
+}
+
+#[inline(never)]
+fn scatter(words: &[Word], values: Operand<'_>, at: &WordAddress<'_>, lanes: usize, mask: u64) {
+    at.each(lanes, mask, |lane, word| put(words, word, values.get(lane)));
 }
 
 /// Stores a whole row, with a stride of one word. A negative sum wraps to beyond any buffer.
 #[inline(always)]
-fn scatter(words: &[Word], values: &[Word], indices: &[Word], offset: i32) {
+fn scatter_all(words: &[Word], values: &[Word], indices: &[Word], offset: i32) {
     let store = |value: &Word, index: &Word| {
         put(
             words,
@@ -82,29 +91,25 @@ impl<'a> Machine<'a> {
             wave.active
         };
 
-        if cfg!(feature = "tuned")
-            && memory.pitch == 1
-            && stride.is_multiple_of(4)
-            && !index.is_same()
-        {
-            let at = WordAddress {
-                stride: (stride / 4).into(),
-                offset: (offset / 4 + reach.word()) as i32,
+        if cfg!(feature = "tuned") && stride.is_multiple_of(4) {
+            let (stride, offset) = (i32::from(stride / 4), (offset / 4 + reach.word()) as i32);
+            let (pitch, lanes) = (memory.pitch as i32, self.values.lanes);
+            let at = || WordAddress {
+                index,
+                stride: stride * pitch,
+                offset: i64::from(offset) * i64::from(pitch),
+                skew: (pitch > 1).into(),
             };
             match (op, memory.words) {
                 (Op::Load, words) => {
-                    return gather(
-                        self.results(step, 0),
-                        words,
-                        index.as_row(),
-                        at,
-                        wave.active,
-                    );
+                    return gather(self.results(step, 0), words, &at(), wave.active);
                 }
-                (Op::Store, Words::Write(words))
-                    if at.stride == 1 && writers == self.values.all_lanes() && !x.is_same() =>
-                {
-                    return scatter(words, x.as_row(), index.as_row(), at.offset);
+                (Op::Store, Words::Write(words)) => {
+                    let are_rows = !index.is_same() && !x.is_same();
+                    if are_rows && stride * pitch == 1 && writers == self.values.all_lanes() {
+                        return scatter_all(words, x.as_row(), index.as_row(), offset);
+                    }
+                    return scatter(words, x, &at(), lanes, writers);
                 }
                 _ => {}
             }
