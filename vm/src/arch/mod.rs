@@ -65,8 +65,7 @@ pub(crate) const UNIT_CYCLES: i32 = match (HAS_VECTORS, HAS_FPU) {
 /// lane, but doing it for all would not fit a microcontroller's flash.
 #[derive(Clone, Copy)]
 pub(crate) enum Unrolled {
-    IfTuned,
-    /// Where the tuned engine does not run it, or its like, anyway.
+    /// Where the tuned engine does not run it anyway.
     WithoutKernel,
     OnPc,
     Nowhere,
@@ -76,7 +75,6 @@ pub(crate) const fn unrolls(class: Unrolled) -> bool {
     match class {
         Unrolled::Nowhere => false,
         _ if HAS_VECTORS => true,
-        Unrolled::IfTuned => cfg!(feature = "tuned"),
         Unrolled::WithoutKernel => cfg!(feature = "tuned") && !HAS_KERNELS,
         Unrolled::OnPc => false,
     }

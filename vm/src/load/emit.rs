@@ -9,7 +9,7 @@ use super::lower::Results;
 use crate::arch::CHAINS;
 use crate::plan::{Action, Fetch, Flow, Kernel, Output, Row, Second, Tuning, Uniform};
 use crate::verify::Routine;
-use mugo_isa::{Channel, Op};
+use mugo_isa::{Channel, Kind, Op};
 
 /// A step that lacks only its output.
 #[derive(Clone, Copy)]
@@ -228,38 +228,49 @@ impl Loader<'_, '_> {
         if op == Op::Mov {
             return Some(self.tune_copy(a, node.is_uniform(), a == in_accumulator));
         }
+        if op.kind() != Kind::Lane || node.role == Role::Discard {
+            return None;
+        }
+        if rest.len() == 2 {
+            return (!node.is_uniform()).then(|| Tuning::of_three(op));
+        }
         let mut b = rest.first().copied().unwrap_or(Value::NONE);
         let mut swapped = b == in_accumulator && a != in_accumulator && b != Value::NONE;
         if swapped {
             (a, b) = (b, a);
         }
+        let mut by_calls = None;
         for _ in 0..node.inputs().len() {
             let (first, other) = (&self.graph[a], b.some().map(|b| &self.graph[b]));
             let mut second = other.map_or(Second::None, Node::as_second);
+            let literal = other.and_then(Node::literal);
             let kernel = match (node.role, first.as_second()) {
-                (Role::Discard, _) | (_, Second::Literal) => None,
+                (_, Second::Literal) => None,
                 (role, Second::Uniform) if node.is_uniform() => {
-                    Kernel::for_scalar(op, swapped, role == Role::Test)
+                    Some(Kernel::for_scalar(op, swapped, role == Role::Test))
                 }
                 (_, Second::Uniform) => None,
-                (Role::Test, _) => Kernel::for_test(op, swapped),
+                (Role::Test, _) => Kernel::for_test(op, swapped, literal),
                 _ if op == Op::Mul && a == b => {
                     second = Second::None;
                     Some(Kernel::Square)
                 }
-                _ => Kernel::for_row(op, swapped, other.and_then(Node::literal)),
+                _ => Kernel::for_row(op, swapped, literal).or(Some(Kernel::Call)),
             };
-            if let Some(kernel) = kernel {
-                let load = a != in_accumulator && !node.is_uniform();
-                return Some(Tuning {
-                    kernel,
-                    fetch: Fetch { load, second },
-                    swapped,
-                });
+            let load = a != in_accumulator && !node.is_uniform();
+            let tuning = kernel.map(|kernel| Tuning {
+                kernel,
+                fetch: Fetch { load, second },
+                swapped,
+            });
+            match kernel {
+                // The other order may have a kernel of its own.
+                Some(Kernel::Call) | None => by_calls = by_calls.or(tuning),
+                Some(_) => return tuning,
             }
             (a, b, swapped) = (b, a, !swapped);
         }
-        None
+        by_calls
     }
 
     fn tune_copy(&self, from: Value, to_uniform: bool, in_accumulator: bool) -> Tuning {

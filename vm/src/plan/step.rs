@@ -273,6 +273,14 @@ impl<'a> Step<'a> {
         .map(|field| field % INDICES)
     }
 
+    /// Whether it has three inputs, which lie in a frame of this size or in the step itself.
+    pub fn has_three_inputs_within(self, rows: u32, uniforms: u32) -> bool {
+        // By kind.
+        let ends = [rows, uniforms, self.len(), INDICES];
+        let is_within = |field: u32| field % INDICES < ends[(field / INDICES % 4) as usize];
+        self.len() > 2 && (0..3).all(|n| is_within(self.field(n)))
+    }
+
     #[inline(always)]
     fn field(self, n: usize) -> u32 {
         let word = if n < 2 {

@@ -17,19 +17,26 @@ macro_rules! with_kernels {
             // The hottest, in the order of their entries among the fetches.
             Add Sub SubFrom Mul Square
             // Of a row in the accumulator.
-            Pass Negate Absolute Sqrt Sin Cos SinTurns CosTurns Floor Fract
+            Pass Negate Absolute Sqrt Sin Cos SinTurns CosTurns Exp2 Log2 Floor Fract
             FloatToInt FloatToUint IntToFloat UintToFloat
             // Of nothing: an id, which b describes.
             Count
             // Of the accumulator and b. `From` and `Into` are the same with the two swapped.
             Div DivInto Min MinFrom Max MaxFrom AtLeastZero
+            MinNumber MinNumberFrom MaxNumber MaxNumberFrom
             AddInt SubInt MulInt And Or Xor Shl Shr Sar Pack
+            // The same, but they learn the operation and the order from the step. `Call` runs any
+            // operation, by its portable function.
+            Compare ExtremeInt Call
+            // Of three inputs of any kinds, which they fetch themselves.
+            Select CallOfThree
             // Of b alone, which goes straight to the output.
             Broadcast
             // Tests of the accumulator against b.
-            TestGt TestGe TestLt TestLe TestEqInt TestNeInt
+            TestGt TestGe TestLt TestLe TestZero TestNonzero Test
             // Of uniform a and b.
             ScalarMove ScalarAdd ScalarGt ScalarGe ScalarLt ScalarLe ScalarHi ScalarHs ScalarLo ScalarLs
+            ScalarCall
             // Control flow that may skip forward, and the rest.
             If Else EndIf Keep Break BreakUnless EndLoop
             Loop Repeat
@@ -50,6 +57,10 @@ macro_rules! declare {
 }
 with_kernels!(declare);
 
+fn is_comparison(op: Op) -> bool {
+    (Op::SetEq as u8..=Op::GeUint as u8).contains(&(op as u8))
+}
+
 impl Kernel {
     /// The kernel for a row of results. With `swapped`, the accumulator holds the second operand.
     /// `other` is the operand that it does not hold, if that is a literal.
@@ -66,6 +77,10 @@ impl Kernel {
             (Op::Div, _) => either(Div, DivInto),
             (Op::Min, _) => either(Min, MinFrom),
             (Op::Max, _) => either(Max, MaxFrom),
+            (Op::MinNumber, _) => either(MinNumber, MinNumberFrom),
+            (Op::MaxNumber, _) => either(MaxNumber, MaxNumberFrom),
+            (Op::MinInt | Op::MaxInt | Op::MinUint | Op::MaxUint, _) => ExtremeInt,
+            _ if is_comparison(op) => Compare,
             (Op::AddInt, _) => AddInt,
             (Op::MulLoInt | Op::MulLoUint, _) => MulInt,
             (Op::And, _) => And,
@@ -82,6 +97,8 @@ impl Kernel {
             (Op::Cos, _) => Cos,
             (Op::SinTurns, _) => SinTurns,
             (Op::CosTurns, _) => CosTurns,
+            (Op::Exp2, _) => Exp2,
+            (Op::Log2, _) => Log2,
             (Op::Floor, _) => Floor,
             (Op::Fract, _) => Fract,
             (Op::FloatToInt, _) => FloatToInt,
@@ -93,20 +110,21 @@ impl Kernel {
     }
 
     /// The kernel that tests each lane.
-    pub fn for_test(op: Op, swapped: bool) -> Option<Self> {
+    pub fn for_test(op: Op, swapped: bool, other: Option<u32>) -> Option<Self> {
         Some(match (op, swapped) {
             (Op::Gt, false) => Self::TestGt,
             (Op::Ge, false) => Self::TestGe,
             (Op::Gt, true) => Self::TestLt,
             (Op::Ge, true) => Self::TestLe,
-            (Op::EqInt, _) => Self::TestEqInt,
-            (Op::NeInt, _) => Self::TestNeInt,
+            (Op::EqInt, _) if other == Some(0) => Self::TestZero,
+            (Op::NeInt, _) if other == Some(0) => Self::TestNonzero,
+            _ if is_comparison(op) => Self::Test,
             _ => return None,
         })
     }
 
-    /// The kernel for uniform operands: what a loop's counter needs.
-    pub fn for_scalar(op: Op, swapped: bool, is_test: bool) -> Option<Self> {
+    /// The kernel for uniform operands. What a loop's counter needs is quickest.
+    pub fn for_scalar(op: Op, swapped: bool, is_test: bool) -> Self {
         use Kernel::*;
         let (plain, reversed) = match (op, is_test) {
             (Op::AddInt, false) => (ScalarAdd, ScalarAdd),
@@ -114,9 +132,9 @@ impl Kernel {
             (Op::GeInt, true) => (ScalarGe, ScalarLe),
             (Op::GtUint, true) => (ScalarHi, ScalarLo),
             (Op::GeUint, true) => (ScalarHs, ScalarLs),
-            _ => return None,
+            _ => (ScalarCall, ScalarCall),
         };
-        Some(if swapped { reversed } else { plain })
+        if swapped { reversed } else { plain }
     }
 
     /// The kernel for a step of control flow.
@@ -166,6 +184,10 @@ pub(crate) struct Fetch {
 }
 
 impl Fetch {
+    const NOTHING: Self = Self {
+        load: false,
+        second: Second::None,
+    };
     /// A literal as b, and nothing else.
     const LITERAL: Self = Self {
         load: false,
@@ -228,6 +250,19 @@ impl Tuning {
         }
     }
 
+    /// For an operation on three inputs that are not all uniform.
+    pub fn of_three(op: Op) -> Self {
+        Self {
+            kernel: if op == Op::SelectEqInt {
+                Kernel::Select
+            } else {
+                Kernel::CallOfThree
+            },
+            fetch: Fetch::NOTHING,
+            swapped: false,
+        }
+    }
+
     pub fn fetch_entry(self) -> u32 {
         let in_loops = Fetch::LOOP_KERNELS
             .iter()
@@ -282,6 +317,11 @@ pub(super) fn is_safe(
         return false;
     };
     let [a, b, output] = step.indices();
+    if matches!(kernel, Kernel::Select | Kernel::CallOfThree) {
+        return step.fetch() == Fetch::PLAIN
+            && output < rows
+            && step.has_three_inputs_within(rows, uniforms);
+    }
     let has_literal = fetch.second == Second::Literal;
     let fetched = (!fetch.load || a < rows)
         && step.len() == 2 + u32::from(has_literal)

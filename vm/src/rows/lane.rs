@@ -104,7 +104,12 @@ fn map(to: &[Word], from: &[Operand<'_>; 3], op: impl Fn(u32, u32, u32) -> u32) 
     }
 }
 
-type Function = fn(u32, u32, u32) -> u32;
+/// It has C's convention so that assembly can call it.
+type Function = extern "C" fn(u32, u32, u32) -> u32;
+
+extern "C" fn zero(_: u32, _: u32, _: u32) -> u32 {
+    0
+}
 
 /// Those that read other lanes or memory come after these.
 const LANE_OPS: usize = Op::Ddx as usize;
@@ -116,14 +121,14 @@ macro_rules! operations {
         /// The operation as a function of its sources.
         pub(crate) fn function(op: Op) -> Function {
             static FUNCTIONS: [Function; LANE_OPS] = {
-                let mut table: [Function; LANE_OPS] = [|_, _, _| 0; _];
-                $($(
-                    let function: Function = |a, b, c| {
+                let mut table: [Function; LANE_OPS] = [zero; _];
+                $($({
+                    extern "C" fn function(a: u32, b: u32, c: u32) -> u32 {
                         let [$($operand,)* ..] = [a, b, c];
                         $result
-                    };
+                    }
                     $(table[Op::$op as usize] = function;)+
-                )+)+
+                })+)+
                 table
             };
             *FUNCTIONS.get(op as usize).unwrap_or(&FUNCTIONS[Op::Nop as usize])
@@ -157,11 +162,9 @@ macro_rules! operations {
 }
 
 operations! {
-    [IfTuned]
-    SelectEqInt(a, b, c) => pick(a == 0, b, c);
-
     [WithoutKernel]
     Mov(a) => a;
+    SelectEqInt(a, b, c) => pick(a == 0, b, c);
     AddInt(a, b) => a.wrapping_add(b);
     SubInt(a, b) => a.wrapping_sub(b);
     MulLoInt | MulLoUint(a, b) => a.wrapping_mul(b);

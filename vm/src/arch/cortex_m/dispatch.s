@@ -7,7 +7,9 @@
 @   s16-s31  the accumulator            r4  the next step     r8   the uniforms
 @   s0-s15   row b, or b in s0 alone    r5  row 0             r9   the table
 @   r0       the step's first word      r6  bytes in a row    r10  cycles left
-@   r1-r3, r12, lr  free in a kernel    r7  failed lanes      r11  active lanes
+@   r1       its second word            r7  failed lanes      r11  active lanes
+@
+@ A kernel may change r1-r3, r12 and lr.
 
 .pushsection .text.mugo_vm_engine, "ax", %progbits
 .syntax unified
@@ -18,7 +20,7 @@
 .equ MASKS, 20
 .equ BUDGET, 24
 .equ STEPS, 28
-.equ ONE_LANE, 32
+.equ FIND_FUNCTION, 32
 .equ STACK, 36
 .equ THREAD, 44
 
@@ -29,6 +31,11 @@
 .equ FAILED, 24
 .equ WAITING, 32
 .equ RETURNED, 40
+
+@ In a step: the codes of two operations, and the kind of output that a test has.
+.equ SETE, 0x2a
+.equ MIN_INT, 0x63
+.equ TO_FLAG, 2
 
 .equ ONE_STRIP, 64      @ Bytes in a row of 16 lanes.
 .equ ROW_CYCLES, 64     @ Charged for a step on a row. Dear kernels take more.
@@ -211,6 +218,10 @@ mugo_vm_engine:
 .Lone_\name:
 .endm
 
+.macro carry_if_swapped
+    lsls r1, #6
+.endm
+
 @ For a kernel that is too long to have twice.
 .macro spread name
 .Lone_\name:
@@ -218,12 +229,12 @@ mugo_vm_engine:
 .Lrow_\name:
 .endm
 
-.macro spread_lane a, b, lane, none:vararg
-.if \lane
-    vmov.f32 \b, s0
-.endif
+.macro spread_pair a0, a1, b0, b1, lane, none:vararg
+    vmov \b0, \b1, r2, r2
 .endm
 
 .Lspread:
-    lanes spread_lane
+    vmov r2, s0
+.Lspread_r2:
+    pairs spread_pair
     bx lr

@@ -4,6 +4,7 @@
 //! A wider wave runs each *span* of tuned steps once for each *strip* of 16 lanes. A narrower one
 //! uses the portable rows.
 
+use crate::arch::{LANE_CYCLES, UNIT_CYCLES};
 use crate::plan::{Layout, Step, tuning::with_kernels};
 use crate::rows::{Word, lane};
 use crate::run::{flow::Wave, machine::Machine};
@@ -20,7 +21,10 @@ macro_rules! engine {
             include_str!("floats.s"),
             include_str!("sine.s"),
             include_str!("integers.s"),
+            include_str!("calls.s"),
+            include_str!("exp_log.s"),
             include_str!("compare.s"),
+            include_str!("select.s"),
             include_str!("wave.s"),
             include_str!("table.s"),
             $(concat!("entries ", stringify!($kernel)),)+
@@ -48,7 +52,7 @@ struct Registers {
     /// Stored again at the end.
     budget: i32,
     steps: *const u32,
-    one_lane: extern "C" fn(u32, u32) -> u32,
+    find_function: extern "C" fn(u32) -> u64,
     stack: *const Word,
     stack_entries: usize,
     /// The local index of the strip's first thread, and then its group's x, y and z.
@@ -63,6 +67,26 @@ const _: () = {
     assert!(Layout::ENTRY_WORDS == 4 && cfg!(target_endian = "little"));
 };
 
+// The codes that `compare.s` and `select.s` count on.
+const _: () = {
+    use Op::*;
+    const fn start_at(code: u8, ops: &[Op]) -> bool {
+        match ops {
+            [first, rest @ ..] => *first as u8 == code && start_at(code + 1, rest),
+            [] => true,
+        }
+    }
+    assert!(start_at(
+        0x2a,
+        &[SetEq, SetNe, SetGt, SetGe, Eq, Ne, Gt, Ge]
+    ));
+    assert!(start_at(
+        0x32,
+        &[EqInt, NeInt, GtInt, GeInt, GtUint, GeUint]
+    ));
+    assert!(start_at(0x63, &[MinInt, MaxInt, MinUint, MaxUint]));
+};
+
 /// The span that a slice ended in, if it did.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Resume(Option<Span>);
@@ -73,9 +97,12 @@ struct Span {
     strip: usize,
 }
 
-/// For the inputs that a kernel has no quick way with.
-extern "C" fn one_lane(a: u32, code: u32) -> u32 {
-    Op::from_code(code as u8).map_or(0, |op| lane::apply(op, a, 0))
+/// For the operations and inputs that no kernel has a quick way with: the address of the
+/// operation's function, and above that the cycles to charge for a call.
+extern "C" fn find_function(code: u32) -> u64 {
+    let op = Op::from_code(code as u8).unwrap_or(Op::Nop);
+    let cycles = LANE_CYCLES + UNIT_CYCLES * i32::from(op.cost());
+    (cycles as u64) << 32 | lane::function(op) as usize as u64
 }
 
 #[inline(always)] // The caller then saves the FPU's registers once, and not for each span.
@@ -133,7 +160,7 @@ fn run_strip(machine: &mut Machine<'_>, first: usize, resumes: bool) {
         masks: (&raw mut *wave).cast::<u8>().wrapping_add(first / 8),
         budget: *budget,
         steps: steps.as_ptr(),
-        one_lane,
+        find_function,
         stack: stack.as_ptr(),
         stack_entries: stack.len() / Layout::ENTRY_WORDS as usize,
         thread,

@@ -124,21 +124,8 @@
     it cc
     bxcc lr
     vmsr fpscr, r1
-    push {r0, r4, r5, r6}
-    vpush {s16-s31}
-    movs r4, #15 * 4
-1:  ldr r0, [sp, r4]
-    ldrb r1, [sp, #64 + 1]
-    ldr r2, [sp, #64 + 16]
-    ldr r2, [r2, #ONE_LANE]
-    blx r2
-    str r0, [sp, r4]
-    subs r4, #4
-    bpl 1b
-    vpop {s16-s31}
-    pop {r0, r4, r5, r6}
-    sub r10, #16 * 64
-    b .Lresult
+    movs r1, #0
+    b .Lcall
 
     unary Fract
     bl .Lfloors

@@ -39,7 +39,11 @@
     spread Or
     integer_row orr
     spread Xor
-    integer_row eor
+    bl .Lexclusive_or
+    b .Lresult
+.Lexclusive_or:
+    pairs integers, eor
+    bx lr
 
 .macro count a, b, lane, none:vararg
     lsr lr, r2, r1

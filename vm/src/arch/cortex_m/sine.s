@@ -86,12 +86,15 @@
 
 @ Leaves the angle in r0 to the portable code. r1 is where the registers were pushed.
 .Lone_sine:
-    push {r3, lr}
+    push {r0, r2, r3, lr}
     ldr r2, [r1, #10 * 4]
-    ldr r2, [r2, #ONE_LANE]
-    ldrb r1, [r1, #1]
+    ldr r2, [r2, #FIND_FUNCTION]
+    ldrb r0, [r1, #1]
     blx r2
-    pop {r3, pc}
+    mov r3, r0
+    ldr r0, [sp]
+    blx r3
+    pop {r1, r2, r3, pc}
 
 @ Turns are less common, so their lanes go round a loop, on the stack.
     unary CosTurns

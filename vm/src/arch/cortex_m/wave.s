@@ -15,12 +15,13 @@
 
     whole_wave ScalarMove
     vmov r2, s0
-    b 1f
+    b .Lscalar_result
 
     loop_fetch ScalarAdd
     scalar ScalarAdd
     add r2, r3
-1:  lsrs r1, r0, #21
+.Lscalar_result:
+    lsrs r1, r0, #21
     str r2, [r8, r1, lsl #2]
 .Lnext_for_wave:
     next WAVE_CYCLES
@@ -45,8 +46,31 @@
     bhs .Lall_fail
     next WAVE_CYCLES
 .Lall_fail:
-    mov r1, #-1
-    b .Lfailed
+    orr r7, r11
+    b .Lnext
+
+    whole_wave ScalarCall
+    ubfx r2, r1, #0, #11
+    ldr r2, [r8, r2, lsl #2]
+    vmov r3, s0
+    carry_if_swapped
+    itt cs
+    movcs r3, r2
+    vmovcs r2, s0
+    push {r0-r3}
+    find_function 16
+    sub r10, r1
+    mov r3, r0
+    ldrd r0, r1, [sp, #8]
+    blx r3
+    mov r2, r0
+    ldr r0, [sp], #16
+    sub r10, #WAVE_CYCLES
+    tst r0, #TO_FLAG << 19
+    beq .Lscalar_result
+    cmp r2, #0
+    beq .Lall_fail
+    b .Lnext_for_wave
 
 @ ---- Control flow, as `run/flow.rs` has it. s0 is the step to skip to.
 
