@@ -140,13 +140,15 @@ impl From<Refusal> for Error {
 }
 
 fn cause_of_death(output: &Output, language: Language) -> Error {
-    const DOUBLING: &str =
-        "look for macros, includes or structs that each hold the one before several times";
+    let doubling = match language {
+        Language::Wgsl => "split very long functions, and structs that nest very deep",
+        _ => "look for macros, includes or structs that each hold the one before several times",
+    };
     let said = String::from_utf8_lossy(&output.stderr);
     let (what, help) = if Caps::time_ended(output.status) {
-        ("ran out of time".into(), DOUBLING)
+        ("ran out of time".into(), doubling)
     } else if said.contains("bad_alloc") || said.contains("memory allocation") {
-        ("ran out of memory".into(), DOUBLING)
+        ("ran out of memory".into(), doubling)
     } else {
         let help = match language {
             Language::Hlsl => "split very long expressions, or compile it with DXC or Slang",
@@ -167,10 +169,12 @@ struct Caps {
 }
 
 impl Caps {
-    /// Several times what the slowest sound source of this many bytes takes.
+    /// Several times what a sound source of this many bytes takes, even as one function.
     fn for_text(bytes: usize) -> Self {
+        // Unoptimised, naga is many times slower.
+        let bytes_a_second = if cfg!(debug_assertions) { 1024 } else { 4096 };
         Self {
-            seconds: 2 + bytes as u64 / 4096,
+            seconds: 2 + bytes as u64 / bytes_a_second,
             #[cfg(unix)]
             memory_bytes: (1 << 30) + bytes as u64 * 4096,
         }

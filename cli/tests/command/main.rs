@@ -3,9 +3,14 @@
 mod boards;
 mod build;
 mod files;
+mod info;
+#[cfg(feature = "glslang")]
+mod oversized;
 mod render;
 mod run;
 mod shaders;
+#[cfg(feature = "glslang")]
+mod sources;
 
 use image::RgbaImage;
 use std::fs;

@@ -77,11 +77,9 @@ impl Words {
     }
 
     /// Moves a clock or a count of frames on from its value in the first frame.
-    fn advance(&mut self, uniform: &Uniform, step: Option<(usize, f64)>) {
-        if let Some((component, step)) = step
-            && component < uniform.default().len()
-            && let Some(word) = self.0.get_mut(uniform.word() + component)
-        {
+    fn advance(&mut self, uniform: &Uniform, steps: Vec<f64>) {
+        let words = self.0.iter_mut().skip(uniform.word());
+        for (word, step) in words.take(uniform.default().len()).zip(steps) {
             *word = encode(uniform.ty(), decode(uniform.ty(), *word) + step);
         }
     }

@@ -4,6 +4,8 @@ use super::Frame;
 
 /// Shadertoy's, in samples a second.
 const SAMPLE_RATE: f64 = 44_100.0;
+/// Its textures.
+const CHANNELS: usize = 4;
 /// Year, month from 0, and day. It is never today, so that a frame is the same on any day.
 const DATE: [f64; 3] = [2000.0, 0.0, 1.0];
 
@@ -17,7 +19,8 @@ pub(super) enum Input {
     Rate,
     Date,
     SampleRate,
-    /// Of the texture `iChannelN`.
+    ChannelTime,
+    /// Of the textures from this `iChannelN` on.
     ChannelResolution(usize),
 }
 
@@ -35,12 +38,13 @@ impl Input {
             ("frame", None) => Self::Count,
             ("resolution", None) => Self::Resolution,
             _ if bare.is_none() => return None,
-            ("globaltime", None) | ("channeltime", Some(_)) => Self::Time,
+            ("globaltime", None) => Self::Time,
+            ("channeltime", _) => Self::ChannelTime,
             ("timedelta" | "deltatime" | "delta", None) => Self::TimeDelta,
             ("framerate", None) => Self::Rate,
             ("date", None) => Self::Date,
             ("samplerate", None) => Self::SampleRate,
-            ("channelresolution", Some(channel)) => Self::ChannelResolution(channel),
+            ("channelresolution", first) => Self::ChannelResolution(first.unwrap_or(0)),
             _ => return None,
         })
     }
@@ -52,6 +56,7 @@ impl Input {
         let seconds = frame.start.map(f64::from);
         match self {
             Self::Time => seconds.into_iter().collect(),
+            Self::ChannelTime => seconds.map_or(Vec::new(), |seconds| vec![seconds; CHANNELS]),
             Self::Count => Vec::new(),
             Self::Resolution => resolution([frame.width, frame.height]),
             Self::TimeDelta => vec![f64::from(frame.fps).recip()],
@@ -59,20 +64,22 @@ impl Input {
             Self::Date => DATE.into_iter().chain(seconds).collect(),
             Self::SampleRate => vec![SAMPLE_RATE],
             // Shaders divide by it, so an unbound texture counts as one texel.
-            Self::ChannelResolution(channel) => {
-                resolution(size_of(&format!("iChannel{channel}")).unwrap_or([1, 1]))
-            }
+            Self::ChannelResolution(first) => (first..CHANNELS)
+                .map(|channel| size_of(&format!("iChannel{channel}")).unwrap_or([1, 1]))
+                .flat_map(resolution)
+                .collect(),
         }
     }
 
-    /// The component that has moved on since frame 0, and by how much.
-    pub fn advance(self, frame: &Frame) -> Option<(usize, f64)> {
+    /// How far each component has moved on since frame 0. Any further ones stand still.
+    pub fn advance(self, frame: &Frame) -> Vec<f64> {
         let seconds = f64::from(frame.index) / f64::from(frame.fps);
         match self {
-            Self::Time => Some((0, seconds)),
-            Self::Date => Some((DATE.len(), seconds)),
-            Self::Count => Some((0, frame.index.into())),
-            _ => None,
+            Self::Time => vec![seconds],
+            Self::ChannelTime => vec![seconds; CHANNELS],
+            Self::Date => vec![0.0, 0.0, 0.0, seconds],
+            Self::Count => vec![frame.index.into()],
+            _ => Vec::new(),
         }
     }
 }

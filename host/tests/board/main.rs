@@ -76,10 +76,7 @@ fn each_board_says_who_it_is_and_runs_a_work() {
             (&*identity.board, identity.features),
             (board.name, Features::SAMPLER)
         );
-        assert!(
-            (board.ram_bytes / 3..board.ram_bytes).contains(&identity.memory_bytes),
-            "{identity:?}"
-        );
+        assert_eq!(identity.memory_bytes, board.job_bytes, "{}", board.name);
         assert_squares(&mut connection);
     }
 }

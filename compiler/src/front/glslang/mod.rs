@@ -35,14 +35,14 @@ pub(super) fn translate(job: &Job, language: Language) -> Result<Spirv, Error> {
     let mut sources = Sources::new(job)?;
     let is_hlsl = language == Language::Hlsl;
     let dialect = glsl::Dialect::of(job.path, &sources);
-    let (head, macros) = match is_hlsl {
-        true => ("", String::new()),
-        false => (glsl::HEAD, dialect.macros()),
+    let (head, tail, macros) = match is_hlsl {
+        true => Default::default(),
+        false => (glsl::HEAD, glsl::entry::probe(&sources), dialect.macros()),
     };
     let unit = Unit {
         is_hlsl,
         stage: Stage::Fragment,
-        code: &format!("{head}{}", sources.main()),
+        code: &format!("{head}{}{tail}", sources.main()),
     };
     let preprocessed = binding::preprocess(&unit, &sources.preamble(macros)?, &mut sources);
     let preprocessed = preprocessed.map_err(|log| sources.explain(&log, language))?;

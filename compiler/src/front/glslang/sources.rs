@@ -49,10 +49,13 @@ impl<'a> Sources<'a> {
         format!("#line 1 \"0\"\n{}\n", self.files[0].code)
     }
 
-    /// The language's own macros, but for those that the options define, and then these.
+    /// The language's own macros, and then those of the options, which may replace them.
     pub fn preamble(&self, macros: String) -> Result<String, Error> {
         let mut preamble = macros;
         for (name, value) in &self.options.defines {
+            if self.is_specialisation_constant(name) {
+                continue;
+            }
             let bare = name.split('(').next().unwrap_or_default();
             let is_name = bare.starts_with(|c: char| !c.is_ascii_digit())
                 && bare.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -63,6 +66,21 @@ impl<'a> Sources<'a> {
             preamble += &format!("#undef {bare}\n#define {name} {value}\n");
         }
         Ok(preamble)
+    }
+
+    /// Whether the source declares one of this name or id. The reader sets it, so it is no macro.
+    fn is_specialisation_constant(&self, name: &str) -> bool {
+        let statements = self.files[0].code.split(';');
+        statements
+            .filter_map(|statement| statement.split_once("_id"))
+            .any(|(start, rest)| {
+                let words: Vec<_> = lex(rest).map(|(_, word)| word).collect();
+                let declared = words.windows(2).find(|pair| pair[1] == "=");
+                let has_id = matches!(words[..], ["=", id, ..] if id == name);
+                let is_constant = start.ends_with("constant");
+                has_id && (is_constant || start.contains("local_size_"))
+                    || is_constant && declared.is_some_and(|pair| pair[0] == name)
+            })
     }
 
     /// Of all the files.

@@ -2,6 +2,7 @@
 
 mod declarations;
 pub(super) mod defaults;
+pub(super) mod entry;
 mod inputs;
 mod words;
 mod zero;
@@ -11,8 +12,7 @@ use super::binding::Stage;
 use super::sources::{BUILT_IN_EXTENSIONS, Sources};
 use super::tokens::{Edits, Token};
 use crate::Error;
-use crate::front::{extension, no_such_entry};
-use declarations::{Declaration, Kind};
+use crate::front::extension;
 use std::path::Path;
 
 /// What goes before the source.
@@ -69,9 +69,9 @@ pub(super) fn edit<'a>(
         .filter(|token| !token.text.starts_with("#pragma"))
         .partition(|token| token.text.starts_with('#'));
     let mut tokens = words::without_precision(tokens);
-    let declarations = declarations::find(&tokens);
     let stage = stage(&tokens, dialect, sources)?;
-    let call = entry_call(&tokens, &declarations, wanted)?;
+    entry::add(&mut tokens, wanted)?;
+    let declarations = declarations::find(&tokens);
 
     words::modernise(&mut tokens, &declarations, dialect);
     let mut edits = Edits::default();
@@ -83,7 +83,6 @@ pub(super) fn edit<'a>(
     let has_defaults = !defaults.is_empty();
     edited.extend(edits.apply(tokens));
     edited.extend(defaults);
-    edited.extend(call);
     Ok(Edited {
         tokens: edited,
         stage,
@@ -110,31 +109,4 @@ fn stage(tokens: &[Token], dialect: &Dialect, sources: &Sources) -> Result<Stage
         true => Stage::Compute,
         false => Stage::Fragment,
     })
-}
-
-/// The `main` that a Shadertoy file lacks.
-fn entry_call(
-    tokens: &[Token],
-    declarations: &[Declaration],
-    wanted: Option<&str>,
-) -> Result<Option<Token<'static>>, Error> {
-    let function = |name: &str| {
-        let mut functions = declarations.iter().filter(|d| d.kind == Kind::Function);
-        functions.find_map(|d| Some(&tokens[d.name]).filter(|token| token.text == name))
-    };
-    let (main, image) = (function("main"), function("mainImage"));
-    let Some(entry) = main.or(image) else {
-        let error = Error::new("the source has no `main` and no `mainImage`");
-        return Err(error.with_help("define `void mainImage(out vec4 colour, in vec2 pixel)`"));
-    };
-    if wanted.is_some_and(|name| name != entry.text && name != "main") {
-        return Err(no_such_entry(wanted, &[&entry.text]));
-    }
-    let call = "layout(location = 0) out vec4 mugo_colour; \
-                void main() { \
-                    vec4 colour; vec2 pixel = gl_FragCoord.xy; \
-                    mainImage(colour, pixel); \
-                    mugo_colour = vec4(colour.rgb, 1.0); \
-                }";
-    Ok(main.is_none().then(|| Token::ours(call, entry.place)))
 }
