@@ -10,6 +10,7 @@ mod damage;
 mod images;
 mod interface;
 mod memory;
+mod passes;
 mod pixels;
 mod refusals;
 mod rig;

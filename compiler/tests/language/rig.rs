@@ -151,7 +151,10 @@ impl Case {
         let is_nan = |word: &u32| f32::from_bits(*word).is_nan();
         let mut pairs = plain.values().flatten().zip(optimised.values().flatten());
         let same = pairs.all(|(a, b)| a == b || is_nan(a) && is_nan(b));
-        assert!(same, "-O0 gives {plain:?}, and -O2 {optimised:?}");
+        assert!(
+            same || self.options.fast_math,
+            "-O0 gives {plain:?}, and -O2 {optimised:?}"
+        );
         optimised
     }
 
