@@ -55,7 +55,7 @@ pub struct Options {
     /// Allows rewrites that change rounding, or assume that there is no NaN, infinity or -0.
     pub fast_math: bool,
     /// Under `fast_math`: whether a reciprocal square root becomes an estimate and Newton-Raphson
-    /// steps. If unset, the costs of [`Core::Fpu`] decide, since the choice changes results.
+    /// steps. If unset, the costs of all cores together decide, since the choice changes results.
     pub newton_raphson: Option<bool>,
     /// Those of the [`passes`] to leave out.
     pub disabled: Vec<String>,

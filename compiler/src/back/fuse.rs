@@ -180,9 +180,14 @@ impl Selector<'_> {
     }
 
     pub(super) fn test_cost(&self, condition: Value, wanted: bool) -> u32 {
-        let cost = |comparison: &Comparison| match comparison.is_roundabout {
-            true => self.costs.op(Op::PredGt) + self.costs.value(self.shader, comparison.a),
-            false => self.costs.op(Op::PredGt),
+        let cost = |&Comparison {
+                        op,
+                        a,
+                        is_roundabout,
+                        ..
+                    }: &Comparison| {
+            let mask = self.costs.value(self.shader, a) + self.costs.mask(self.shader, a);
+            self.costs.test(op) + if is_roundabout { mask } else { 0 }
         };
         self.comparisons(condition, wanted, true)
             .iter()

@@ -3,7 +3,7 @@
 //! `cargo xtask costs` measures them and writes `measured.txt`.
 
 use crate::Core;
-use crate::ir::{Builtin, Opcode, Shader, Value};
+use crate::ir::{Builtin, Opcode, Shader, Value, is_comparison};
 use mugo_isa::Op;
 use std::sync::LazyLock;
 
@@ -33,6 +33,12 @@ impl Costs {
     pub fn of(core: Core) -> &'static Self {
         static TABLES: LazyLock<[Costs; 2]> = LazyLock::new(|| [0, 1].map(Costs::read));
         &TABLES[core as usize]
+    }
+
+    /// A cost summed over the kinds of core. A choice that changes results asks this, so that it
+    /// is the same for every target.
+    pub fn overall(cost: impl Fn(&Self) -> u32) -> u32 {
+        cost(Self::of(Core::Fpu)) + cost(Self::of(Core::SoftFloat))
     }
 
     fn read(column: usize) -> Self {
@@ -69,12 +75,27 @@ impl Costs {
         self.op(Op::And)
     }
 
+    /// A comparison that decides a branch, which is the work of a `MAX` or less.
+    pub fn test(&self, compare: Op) -> u32 {
+        self.op(compare).min(self.op(Op::Max))
+    }
+
+    /// What it adds if this condition must give a mask, and not only decide a branch.
+    pub fn mask(&self, shader: &Shader, condition: Value) -> u32 {
+        match shader[condition].opcode {
+            Opcode::Alu(op) if is_comparison(op) => self.op(op) - self.test(op),
+            _ => 0,
+        }
+    }
+
+    /// An instruction. A comparison is taken to decide a branch.
     pub fn value(&self, shader: &Shader, value: Value) -> u32 {
         use Op::*;
         let inst = &shader[value];
         let products = |count: usize| count as u32 * self.sum(&[Mul, Add]);
         match inst.opcode {
             Opcode::Alu(Shl | Shr | Sar) if shader.bits(inst.args[1]).is_some() => self.shift(),
+            Opcode::Alu(op) if is_comparison(op) => self.test(op),
             Opcode::Alu(op) => self.op(op),
             Opcode::Memory(memory) => self.op(memory.op),
             Opcode::Neg | Opcode::Abs | Opcode::Discard => self.op(And),

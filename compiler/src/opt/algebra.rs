@@ -1,10 +1,10 @@
 //! Algebra on the built-ins, and the choice between ways to compute the same thing.
 //!
 //! The rules in [`exact`] keep every bit, so the target's costs may decide them. Those in [`loose`]
-//! need `--fast-math`. They change results, so they ask the default costs whatever the target is.
+//! need `--fast-math`. They change results, so they ask the costs of all cores at once.
 
 use super::rewrite::Rewriter;
-use crate::Core;
+
 use crate::cost::Costs;
 use crate::ir::{Args, Builtin, Opcode, Value};
 use mugo_isa::{Op, Op::*};
@@ -148,7 +148,7 @@ fn loose_binary(to: &mut Rewriter, op: Op, a: Value, b: Value) -> Option<Value> 
 }
 
 fn loose_builtin(to: &mut Rewriter, builtin: Builtin, args: &[Value]) -> Option<Value> {
-    let costs = Costs::of(Core::default());
+    let overall = |ops: &[Op]| Costs::overall(|costs| costs.sum(ops));
     match (builtin, args) {
         (Builtin::Length, _) => is_unit(to, args).then(|| to.new.float(1.0)),
         (Builtin::Normalize, [component, vector @ ..]) => is_unit(to, vector).then_some(*component),
@@ -157,7 +157,7 @@ fn loose_builtin(to: &mut Rewriter, builtin: Builtin, args: &[Value]) -> Option<
             (a == b && is_unit(to, a)).then(|| to.new.float(1.0))
         }
         (Builtin::Mix, &[a, b, t]) if a == b || float(to, t) == Some(1.0) => Some(b),
-        (Builtin::Mix, &[a, b, t]) if costs.sum(&[Ge, SelectEqInt]) <= costs.sum(&[SetGe, Mix]) => {
+        (Builtin::Mix, &[a, b, t]) if overall(&[Ge, SelectEqInt]) <= overall(&[SetGe, Mix]) => {
             let condition = match to.new.args_of(t, Builtin::Step) {
                 Some([edge, x]) => to.emit(Ge, &[x, edge]),
                 None => {
@@ -198,9 +198,11 @@ fn whole_power(to: &mut Rewriter, x: Value, exponent: u32) -> Value {
 }
 
 fn newton_raphson(to: &mut Rewriter, x: Value) -> Option<Value> {
-    let costs = Costs::of(Core::default());
-    let steps = NEWTON_STEPS as u32 * costs.sum(&[Mul, Mul, Sub, Mul]);
-    let is_cheaper = costs.shift() + costs.sum(&[SubInt, Mul]) + steps < costs.op(Rsq);
+    let stepwise = Costs::overall(|costs| {
+        let steps = NEWTON_STEPS as u32 * costs.sum(&[Mul, Mul, Sub, Mul]);
+        costs.shift() + costs.sum(&[SubInt, Mul]) + steps
+    });
+    let is_cheaper = stepwise < Costs::overall(|costs| costs.op(Rsq));
     if !to.context.options.newton_raphson.unwrap_or(is_cheaper) {
         return None;
     }

@@ -92,7 +92,7 @@ impl Converter<'_> {
             }
         }
 
-        let (mut branching, mut selecting) = (costs.branch + costs.op(Op::PredGt), 0);
+        let (mut branching, mut selecting) = (costs.branch, 0);
         if branch.arms.iter().all(|arm| !arm.stmts.is_empty()) {
             branching += costs.second_arm;
         }
@@ -115,7 +115,7 @@ impl Converter<'_> {
             };
         }
         if selecting > 0 && !self.all_invariant(&[branch.condition]) {
-            selecting += costs.value(self.shader, branch.condition);
+            selecting += costs.mask(self.shader, branch.condition);
         }
         Some(u64::from(selecting) + work * SAVED_BY_BRANCH / 100 <= u64::from(branching))
     }

@@ -51,7 +51,7 @@ fn growth(shader: &Shader, repeat: &Loop, costs: &Costs) -> Option<usize> {
     }
     let trips = trips::bound(shader, repeat, LOOP_OPS)?;
     let mut constant: FxHashSet<Value> = trips.counters.into_iter().collect();
-    let mut uniform = FxHashSet::default();
+    let (mut uniform, mut counted) = (FxHashSet::default(), constant.clone());
     let (mut ops, mut kept, mut saved) = (0, 0, costs.pass);
     body.walk_values(|value| {
         let inst = &shader[value];
@@ -59,10 +59,14 @@ fn growth(shader: &Shader, repeat: &Loop, costs: &Costs) -> Option<usize> {
         let is_uniform = |arg: &Value| {
             is_constant(arg) || uniform.contains(arg) || shader[*arg].opcode.is_invariant()
         };
-        let has_constant_index = inst
+        // An index that follows the counter may need an outer loop unrolled too, to be a constant.
+        let has_counted_index = inst
             .args
             .last()
-            .is_some_and(|index| constant.contains(index));
+            .is_some_and(|index| counted.contains(index));
+        if inst.opcode.is_arithmetic() && inst.args.iter().any(|arg| counted.contains(arg)) {
+            counted.insert(value);
+        }
         let cost = costs.value(shader, value);
         if inst.opcode.is_pure() && inst.args.iter().all(is_constant) {
             constant.insert(value);
@@ -70,7 +74,7 @@ fn growth(shader: &Shader, repeat: &Loop, costs: &Costs) -> Option<usize> {
         } else if inst.opcode.is_arithmetic() && inst.args.iter().all(is_uniform) {
             uniform.insert(value);
             (ops, saved) = (ops + 1, saved + cost);
-        } else if inst.opcode.variable().is_some() && has_constant_index {
+        } else if inst.opcode.variable().is_some() && has_counted_index {
             saved += cost;
         } else {
             // A built-in is about as many operations as it has arguments.

@@ -103,7 +103,10 @@ fn equal_values_are_computed_once() {
 #[test]
 fn constants_fold_through_variables_and_branches() {
     let body = "var k = 2.0; if k > 1.0 { k = sqrt(k * 8.0); } y = x + k;";
-    assert_eq!(moves("simplify", body, Op::Sqrt), [vec![], vec![Place::If]]);
+    assert_eq!(
+        moves("simplify", body, Op::Sqrt),
+        [vec![], vec![Place::Prologue]]
+    );
     assert_eq!(floats(&shader(body).on(&bits(&[1.0]))), [5.0]);
 }
 
