@@ -6,7 +6,7 @@
 use super::code::{Action, Input, Reg, Step};
 use super::scalars::Class;
 use super::select::Selector;
-use crate::ir::{Args, Opcode, Value, is_comparison, opposite};
+use crate::ir::{Args, Inst, Opcode, Value, is_comparison, opposite};
 use mugo_isa::{Kind, Op, Scale};
 use smallvec::{SmallVec, smallvec};
 
@@ -179,20 +179,34 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn test_cost(&self, condition: Value, wanted: bool) -> u32 {
+    pub(super) fn test_cost(&self, condition: Value, wanted: bool) -> u64 {
         let cost = |&Comparison {
                         op,
                         a,
                         is_roundabout,
                         ..
                     }: &Comparison| {
-            let mask = self.costs.value(self.shader, a) + self.costs.mask(self.shader, a);
-            self.costs.test(op) + if is_roundabout { mask } else { 0 }
+            u64::from(self.costs.test(op)) + if is_roundabout { self.mask_cost(a) } else { 0 }
         };
         self.comparisons(condition, wanted, true)
             .iter()
             .map(cost)
             .sum()
+    }
+
+    /// What it takes to compute a condition as a mask, with the parts that are its own.
+    fn mask_cost(&self, condition: Value) -> u64 {
+        let (mut pending, mut cost) = (vec![condition], 0);
+        while let Some(value) = pending.pop() {
+            let Inst { opcode, args } = &self.shader[value];
+            cost += u64::from(
+                self.costs.value(self.shader, value) + self.costs.mask(self.shader, value),
+            );
+            if matches!(opcode, Opcode::Alu(Op::And | Op::Or | Op::Not)) {
+                pending.extend(args.iter().filter(|&&arg| self.is_private(arg)));
+            }
+        }
+        cost
     }
 
     pub(super) fn discard(&mut self, condition: Value) {

@@ -216,7 +216,8 @@ impl Selector<'_> {
             self.copies(&targets, &sources);
         } else {
             let direct = self.test_cost(*condition, taken_if);
-            let by_else = self.test_cost(*condition, !taken_if) + self.costs.second_arm < direct;
+            let by_else =
+                self.test_cost(*condition, !taken_if) + u64::from(self.costs.second_arm) < direct;
             self.control(Control::EndIf);
             self.region(busy, results, exits);
             if by_else {
@@ -241,13 +242,13 @@ impl Selector<'_> {
         let is_copied = |&(&target, &source): &(&Value, &Value)| {
             self.shader[source].opcode.is_leaf() || self.bank(target) != self.bank(source)
         };
-        let copies = targets.iter().zip(&sources).filter(is_copied).count() as u32;
+        let copies = targets.iter().zip(&sources).filter(is_copied).count() as u64;
         let spoils_default = targets
             .iter()
             .any(|target| exits.defaults.contains_key(target));
         !spoils_default
-            && self.test_cost(condition, stays_if) + copies * self.costs.masked
-                <= self.test_cost(condition, !stays_if) + self.costs.branch
+            && self.test_cost(condition, stays_if) + copies * u64::from(self.costs.masked)
+                <= self.test_cost(condition, !stays_if) + u64::from(self.costs.branch)
     }
 
     /// The results that a break has to write, and their values.
@@ -275,9 +276,11 @@ impl Selector<'_> {
         let default = |(n, &result): (usize, &Value)| {
             let mut outside: Vec<Value> = breaks.iter().map(|values| values[n]).collect();
             outside.retain(|value| self.depths[value.index()] <= self.depth);
+            // In a tie the first break wins, as it is most often the loop's own condition.
+            let first = *outside.first()?;
             outside.sort_unstable();
-            let runs = outside.chunk_by(Value::eq);
-            let commonest = runs.max_by_key(|run| (!self.is_undefined(run[0]), run.len()))?;
+            let rank = |run: &&[Value]| (!self.is_undefined(run[0]), run.len(), run[0] == first);
+            let commonest = outside.chunk_by(Value::eq).max_by_key(rank)?;
             self.fuses.then_some((result, commonest[0]))
         };
         let defaults: Vec<_> = repeat

@@ -87,16 +87,15 @@ impl Region {
         size
     }
 
-    /// What each break out of the loop around this region carries.
+    /// What each break out of the loop around this region carries, in the order of the code.
     pub fn breaks(&self) -> Vec<&[Value]> {
-        let mut found = Vec::new();
-        let mut pending = vec![self];
-        while let Some(region) = pending.pop() {
-            if let End::Break(values) = &region.end {
-                found.push(&values[..]);
-            }
-            let branches = region.stmts.iter().filter(|s| matches!(s, Stmt::If(_)));
-            pending.extend(branches.flat_map(Stmt::regions));
+        let branches = self.stmts.iter().filter(|stmt| matches!(stmt, Stmt::If(_)));
+        let mut found: Vec<_> = branches
+            .flat_map(Stmt::regions)
+            .flat_map(Self::breaks)
+            .collect();
+        if let End::Break(values) = &self.end {
+            found.push(values);
         }
         found
     }

@@ -6,7 +6,7 @@
 use super::rewrite::Rewriter;
 
 use crate::cost::Costs;
-use crate::ir::{Args, Builtin, Opcode, Value};
+use crate::ir::{Args, Builtin, Opcode, Shader, Value};
 use mugo_isa::{Op, Op::*};
 
 /// The bits from which half of x's give an estimate of 1 / sqrt(x), within 3.5%.
@@ -24,8 +24,11 @@ fn float(to: &Rewriter, value: Value) -> Option<f32> {
 }
 
 /// A constant that can tie with nothing but its own bits.
-fn is_plain_constant(to: &Rewriter, value: Value) -> bool {
-    float(to, value).is_some_and(|value| value != 0.0 && !value.is_nan())
+fn is_plain_constant(shader: &Shader, value: Value) -> bool {
+    shader
+        .bits(value)
+        .map(f32::from_bits)
+        .is_some_and(|value| value != 0.0 && !value.is_nan())
 }
 
 fn exact(to: &mut Rewriter, opcode: Opcode, args: &[Value]) -> Option<Value> {
@@ -59,15 +62,15 @@ fn exact(to: &mut Rewriter, opcode: Opcode, args: &[Value]) -> Option<Value> {
             let plain = if op == MinNumber { Min } else { Max };
             let order = match float(to, b) {
                 Some(b) if !b.is_nan() => [a, args[1]],
-                _ if is_plain_constant(to, a) => [b, a],
+                _ if is_plain_constant(&to.new, a) => [b, a],
                 _ => return None,
             };
             (costs.op(plain) <= costs.op(op)).then(|| to.emit(plain, &order))
         }
         (Opcode::Select, &[condition, a, b]) => {
-            let ties_alike = is_plain_constant(to, a) || is_plain_constant(to, b);
-            let op = as_extreme(to, [condition, a, b], ties_alike)?;
-            (costs.op(op) <= costs.sum(&[Gt, SelectEqInt])).then(|| to.emit(op, &[a, b]))
+            let fast = to.context.options.fast_math;
+            let op = as_extreme(&to.new, [condition, a, b], fast)?;
+            (fast || costs.op(op) <= costs.sum(&[Gt, SelectEqInt])).then(|| to.emit(op, &[a, b]))
         }
         (Opcode::Alu(ExtractUint), &[value, offset, width]) => {
             to.new.bits(offset)?;
@@ -93,8 +96,13 @@ fn exact(to: &mut Rewriter, opcode: Opcode, args: &[Value]) -> Option<Value> {
 
 /// The `MIN` or `MAX` of a and b that a select between them is. Half of the comparisons choose
 /// otherwise in a tie, which shows for zeros of two signs.
-fn as_extreme(to: &Rewriter, [condition, a, b]: [Value; 3], ties_alike: bool) -> Option<Op> {
-    let is = |compare, order| to.new.args_of(condition, compare) == Some(order);
+pub(super) fn as_extreme(
+    shader: &Shader,
+    [condition, a, b]: [Value; 3],
+    fast_math: bool,
+) -> Option<Op> {
+    let ties_alike = fast_math || is_plain_constant(shader, a) || is_plain_constant(shader, b);
+    let is = |compare, order| shader.args_of(condition, compare) == Some(order);
     if is(Ge, [a, b]) || ties_alike && is(Gt, [a, b]) {
         Some(Max)
     } else {
@@ -105,10 +113,7 @@ fn as_extreme(to: &Rewriter, [condition, a, b]: [Value; 3], ties_alike: bool) ->
 fn loose(to: &mut Rewriter, opcode: Opcode, args: &[Value]) -> Option<Value> {
     match (opcode, args) {
         (Opcode::Builtin(builtin), _) => loose_builtin(to, builtin, args),
-        (Opcode::Select, &[condition, a, b]) => {
-            let op = as_extreme(to, [condition, a, b], true)?;
-            Some(to.emit(op, &[a, b]))
-        }
+
         (Opcode::Alu(Rcp), &[a]) => {
             let [square] = to.new.args_of(a, Sqrt)?;
             Some(to.emit(Rsq, &[square]))

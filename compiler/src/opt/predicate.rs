@@ -1,6 +1,7 @@
 //! Replaces an `if` by both its arms and a select for each result, where that costs less.
 
 use super::Context;
+use super::algebra::as_extreme;
 use crate::cost::Costs;
 use crate::ir::{If, Inst, Opcode, Region, Shader, Stmt, Value, is_comparison};
 use mugo_isa::Op;
@@ -92,7 +93,9 @@ impl Converter<'_> {
             }
         }
 
-        let (mut branching, mut selecting) = (costs.branch, 0);
+        // A branch also ends the clause, so that some value goes through a row.
+        let (mut branching, mut selecting) = (costs.branch + costs.op(Op::Mov), 0);
+        let mut needs_mask = false;
         if branch.arms.iter().all(|arm| !arm.stmts.is_empty()) {
             branching += costs.second_arm;
         }
@@ -103,7 +106,11 @@ impl Converter<'_> {
                     .any(|&value| self.shader[value].opcode == opcode)
             };
             branching += costs.masked;
-            selecting += if is_logic
+            if let Some(extreme) = as_extreme(self.shader, [branch.condition, a, b], false) {
+                selecting += costs.op(extreme);
+                continue;
+            }
+            let select = if is_logic
                 || is(Opcode::Undefined)
                 || self.all_invariant(&[branch.condition, a, b])
             {
@@ -113,8 +120,10 @@ impl Converter<'_> {
             } else {
                 costs.op(Op::SelectEqInt)
             };
+            selecting += select;
+            needs_mask |= select > 0;
         }
-        if selecting > 0 && !self.all_invariant(&[branch.condition]) {
+        if needs_mask && !self.all_invariant(&[branch.condition]) {
             selecting += costs.mask(self.shader, branch.condition);
         }
         Some(u64::from(selecting) + work * SAVED_BY_BRANCH / 100 <= u64::from(branching))
