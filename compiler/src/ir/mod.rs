@@ -18,7 +18,7 @@ mod print;
 mod walk;
 
 pub(crate) use graph::{Graph, Node};
-pub(crate) use opcode::{Builtin, Memory, Opcode, Place, is_comparison, opposite};
+pub(crate) use opcode::{Builtin, Memory, NOWHERE, Opcode, Place, is_comparison, opposite};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

@@ -156,12 +156,15 @@ pub(crate) enum Builtin {
     Pow,
 }
 
-/// A word of a variable. The reader keeps an index inside the variable.
+/// A word of a variable. An index keeps it inside the variable, or else is [`NOWHERE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub variable: Variable,
     pub word: u32,
 }
+
+/// An index that is outside every memory: a read gives 0, and a write is dropped.
+pub(crate) const NOWHERE: u32 = 1 << 31;
 
 /// The fixed parts of a memory operation, as [`mugo_isa::Access`] has them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,6 +6,8 @@ use crate::opt::rewrite::Rewriter;
 use mugo_isa::{Id, Op, Op::*};
 
 const ONES: u32 = u32::MAX;
+/// The greatest signed integer.
+const GREATEST: u32 = ONES >> 1;
 
 pub(super) fn rule(to: &mut Rewriter, op: Op, args: &[Value]) -> Option<Value> {
     match (op, args) {
@@ -36,6 +38,9 @@ fn with_value(to: &mut Rewriter, op: Op, a: Value, b: Value) -> Option<Value> {
         And | Or | MinInt | MaxInt | MinUint | MaxUint if a == b => a,
         SubInt | Xor | NeInt | GtInt | GtUint if a == b => to.new.constant(0),
         EqInt | GeInt | GeUint if a == b => to.new.constant(ONES),
+        GtUint | GeUint if to.new.bits(a).is_some_and(|limit| limit > most(to, b)) => {
+            to.new.constant(ONES)
+        }
         // The machine masks the count itself.
         Shl | Shr | Sar => {
             let [count, mask] = to.new.args_of(b, And)?;
@@ -57,8 +62,10 @@ fn with_constant(to: &mut Rewriter, op: Op, a: Value, c: u32) -> Option<Value> {
         (DivUint, _) if is_power => to.with_bits(Shr, a, c.ilog2()),
         (RemUint, _) if is_power => to.with_bits(And, a, c - 1),
         (MinUint, _) if most(to, a) <= c => a,
+        (MinInt, ..=GREATEST) if most(to, a) <= c => a,
+        (MaxInt, 0) if most(to, a) <= GREATEST => a,
         (And, _) if c.wrapping_add(1).is_power_of_two() && most(to, a) <= c => a,
-        (DivInt | RemInt, 2..=0x7fff_ffff) if most(to, a) <= 0x7fff_ffff => {
+        (DivInt | RemInt, 2..=GREATEST) if most(to, a) <= GREATEST => {
             to.with_bits(if op == DivInt { DivUint } else { RemUint }, a, c)
         }
         (AddInt | MulLoInt | And | Or | Xor, _) => {
@@ -78,7 +85,7 @@ fn most(to: &Rewriter, value: Value) -> u32 {
     match (inst.opcode, constant) {
         (Opcode::Id(Id::Local(axis)), _) => group[axis as usize] - 1,
         (Opcode::Id(Id::LocalIndex), _) => group.iter().product::<u32>() - 1,
-        (Opcode::Id(_), _) => 0x7fff_ffff,
+        (Opcode::Id(_), _) => GREATEST,
         (Opcode::Alu(And | MinUint), Some(c)) => c,
         (Opcode::Alu(RemUint), Some(c)) => c.saturating_sub(1),
         (Opcode::Alu(Shr), Some(c)) => ONES >> (c % 32),

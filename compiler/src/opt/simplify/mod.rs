@@ -7,7 +7,7 @@ mod integers;
 
 use super::expand::expand;
 use super::rewrite::Rewriter;
-use crate::ir::{Memory, Opcode, Place, SIGN, Value, is_comparison};
+use crate::ir::{Memory, NOWHERE, Opcode, Place, SIGN, Value, is_comparison};
 use mugo_isa::{BindingKind, Op, Space};
 use smallvec::SmallVec;
 
@@ -34,6 +34,11 @@ pub(super) fn rule(to: &mut Rewriter, opcode: Opcode, args: &[Value]) -> Option<
     }
     match (opcode, args) {
         (Opcode::Select, &[condition, a, b]) => select(to, condition, a, b),
+        (Opcode::Get(_), &[index]) | (Opcode::Set(_), &[_, index])
+            if to.new.bits(index) == Some(NOWHERE) =>
+        {
+            Some(to.new.constant(0))
+        }
         (Opcode::Memory(memory), &[index]) if memory.op == Op::Load => load(to, memory, index),
         (Opcode::Get(place), &[index]) => {
             let place = indexed(to, place, index)?;
