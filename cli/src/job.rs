@@ -90,14 +90,15 @@ impl Job {
         }
         for binding in setup.unbound().filter(|binding| !binding.name().is_empty()) {
             let name = binding.name();
-            let (flag, data) = match binding.kind() {
-                BindingKind::Image { writable: true, .. } => ("--texture", "zeros:WxH"),
-                BindingKind::Image { .. } => ("--texture", "FILE.png"),
-                BindingKind::Buffer { writable: true } => ("--buffer", "zeros:BYTES"),
-                _ => ("--buffer", "FILE"),
+            let (lost, zero) = ("what is written there is lost", "it reads as zero");
+            let (effect, flag, data) = match binding.kind() {
+                BindingKind::Image { writable: true, .. } => (lost, "--texture", "zeros:WxH"),
+                BindingKind::Image { .. } => (zero, "--texture", "FILE.png"),
+                BindingKind::Buffer { writable: true } => (lost, "--buffer", "zeros:BYTES"),
+                _ => (zero, "--buffer", "FILE"),
             };
             warn(&format!(
-                "nothing is bound to `{name}`, so it reads as zero; bind it with {flag} {name}={data}"
+                "nothing is bound to `{name}`, so {effect}; bind it with {flag} {name}={data}"
             ));
         }
     }

@@ -134,7 +134,12 @@ pub fn preset(text: &str) -> Parsed<(Place, u32)> {
 
 pub fn uniform(text: &str) -> Parsed<Named<Vec<Value>>> {
     named(text, "time=1.5 or tint=1,0.5,0", |values| {
-        values.split(',').map(|value| Ok(value.parse()?)).collect()
+        let value = |text: &str| match text.trim() {
+            "false" => Ok(Value::Integer(0)),
+            "true" => Ok(Value::Integer(1)),
+            number => Ok(number.parse()?),
+        };
+        values.split(',').map(value).collect()
     })
 }
 

@@ -129,8 +129,8 @@ pub enum Error {
     },
 
     #[error(
-        "the program does not export PIX0, nor write just one image or buffer, so it makes no \
-         picture; `mugo run` gives its buffers, images and registers"
+        "the program does not export PIX0, nor write just one unbound image or buffer, so it makes \
+         no picture; `mugo run` gives its buffers, images and registers"
     )]
     NoPicture,
 

@@ -157,6 +157,24 @@ fn a_frame_fills_the_usual_names_of_plain_shaders_and_leaves_others() {
 }
 
 #[test]
+fn a_uniform_with_padding_is_set_whole_or_by_its_elements() {
+    let folder = with(
+        "a.wgsl",
+        "@group(0) @binding(0) var<uniform> m: mat3x3f;
+         @group(0) @binding(1) var<uniform> on: u32;
+         @fragment fn main() -> @location(0) vec4f { return vec4f(m[0].y, m[1].x, m[2].z, f32(on)); }",
+    );
+    let arguments =
+        "a.wgsl --size 1x1 --uniform m=1,2,3,4,5,6,7,8,9 --uniform m[1]=0,0,0 --uniform on=true";
+    assert_eq!(exported(&folder, arguments), [2.0, 0.0, 9.0, 1.0]);
+    let cases = [
+        ("m=1,2,3", "takes 9 values, not 3"),
+        ("n=1", "it has m[0], m[1], m[2], on"),
+    ];
+    folder.refuses(1, "run a.wgsl --uniform", &cases);
+}
+
+#[test]
 fn a_texture_that_nobody_bound_is_black_with_a_warning() {
     let folder = shadertoy("o = texture(iChannel0, p) + vec4(0, 1, 0, 0);");
     let output = folder

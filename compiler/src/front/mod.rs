@@ -64,7 +64,7 @@ pub struct Spirv {
     pub words: Vec<u32>,
     /// What it was made from.
     pub language: Language,
-    /// The uniforms that GLSL declares with a value, which SPIR-V for Vulkan has no place for:
+    /// The uniforms that are declared with a value, which SPIR-V for Vulkan has no place for:
     /// their names, and the bits of all their components.
     pub defaults: Vec<(String, Vec<u32>)>,
 }

@@ -34,7 +34,7 @@ fn mistakes_in_wgsl() {
 fn mistakes_in_glsl() {
     use crate::shadertoy;
     let body = |body| shadertoy("#define R iResolution.xy", body);
-    let cases: [(_, _, &[_]); 15] = [
+    let cases: [(_, _, &[_]); 16] = [
         (
             body("/* é */\to.xy  =  R+typo*R;"),
             "3:20",
@@ -70,6 +70,14 @@ fn mistakes_in_glsl() {
             shadertoy("float f() { return f(); }", "o.x = f();"),
             "1:7",
             &["`f`", "loop"],
+        ),
+        (
+            shadertoy(
+                "uniform samplerCube iChannel0;",
+                "o = textureCube(iChannel0, o.xyz);",
+            ),
+            "3:17",
+            &["cube textures"],
         ),
         (
             shadertoy("float f();", "o.x = f();"),

@@ -46,10 +46,13 @@ fn only_the_inputs_that_are_mentioned_and_not_declared_are_added_small_ones_firs
 
 #[test]
 fn a_plain_fragment_shader_may_be_of_any_version() {
-    let old = "varying vec2 uv; uniform sampler2D texture;
+    let old = "invariant varying vec2 uv; uniform sampler2D texture; float uint;
+        #if 0
+        a 5\" disc
+        #endif
         void main() { gl_FragColor = vec4(uv, V, 0.25) + 0.0 * texture2D(texture, uv); }";
     let new = "in vec2 uv; out vec4 colour; void main() { colour = vec4(uv, V, 0.25); }";
-    let data = "void main() { gl_FragData[0] = vec4(gl_FragCoord.xy, V, 0.25); }";
+    let data = "void main() { gl_FragData[0] = gl_Color * vec4(gl_TexCoord[0].st, V, 0.25); }";
     let cases = [
         ("", old, -100),
         (

@@ -15,6 +15,29 @@ fn what_other_compilers_take_and_glslang_does_not_is_respelled() {
 }
 
 #[test]
+fn a_byte_address_buffer_is_measured_in_bytes_and_others_in_elements() {
+    let source = hlsl(
+        "uint n, stride; if (b[0] == 0) raw.GetDimensions(n); b[0] = n; b.GetDimensions(n, stride); b[1] = n;",
+    );
+    let file = build(
+        "a.hlsl",
+        format!("ByteAddressBuffer raw;{source}"),
+        &Options::default(),
+    );
+    assert_eq!(run(&file), [256, 64, 0, 0]);
+}
+
+#[test]
+fn a_global_that_is_a_uniform_has_its_value_as_its_default() {
+    let head = "static const uint K = 2; uint a = K + 1; void f() {} uniform float2 c = { 4, 5 }; const uint d = 6;";
+    let source = format!("{head}{}", hlsl("b[0] = a; b[1] = c.y; b[2] = d;"));
+    assert_eq!(
+        run(&build("a.hlsl", source, &Options::default())),
+        [3, 5, 6, 0]
+    );
+}
+
+#[test]
 fn the_entry_point_is_the_one_named_else_main_else_the_only_kernel() {
     let kernel = |name, n| format!("[numthreads(1, 1, 1)] void {name}() {{ b[0] = twice({n}); }}");
     let head = "RWStructuredBuffer<uint> b : register(u0);

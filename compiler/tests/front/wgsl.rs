@@ -20,6 +20,34 @@ fn the_directive_for_subgroups_is_taken_alone_or_among_others() {
     assert_has(&error, &["a.wgsl:5:8:"]);
 }
 
+#[test]
+fn an_argument_may_point_into_a_variable() {
+    let head = "struct S { x: u32, a: array<u32, 2> }
+        var<private> kept: S;
+        fn add(to: ptr<function, u32>, n: u32) -> u32 { *to += n; return *to; }
+        fn pass_on(s: ptr<function, S>) { add(&s.a[1], 1u); }
+        fn twice(to: ptr<private, u32>) { *to = 2 * *to + 1; }";
+    let body = "var s: S;
+        for (var i = 0; i < 3; i++) { if i > 0 { b[3] = add(&s.a[b[2]], 5u); } twice(&kept.x); }
+        pass_on(&s);
+        b[0] = s.a[0]; b[1] = s.a[1]; b[2] = kept.x;";
+    let file = build(
+        "a.wgsl",
+        format!("{head}{}", wgsl(body)),
+        &Options::default(),
+    );
+    assert_eq!(run(&file), [10, 1, 7, 10]);
+}
+
+#[test]
+fn bytes_are_packed_with_no_8_bit_type() {
+    let source = wgsl("b[0] = pack4xU8(unpack4xU8(b[1] + 0x01020304).wzyx);");
+    assert_eq!(
+        run(&build("a.wgsl", source, &Options::default()))[0],
+        0x0403_0201
+    );
+}
+
 const OVERRIDES: &str = "
     override threads = 2u;
     @id(7) override gain: f32 = 1.5;

@@ -57,8 +57,8 @@ impl<'a> Setup<'a> {
 
     /// Sets all components of a uniform, named with or without its block: `params.time` or `time`.
     pub fn set_uniform(&mut self, name: &str, values: &[Value]) -> Result<(), Error> {
-        let uniform = names::find_uniform(&self.program, name)?;
-        let (ty, expected) = (uniform.ty(), uniform.default().len());
+        let uniforms = names::find_uniforms(&self.program, name)?;
+        let expected = uniforms.iter().map(|uniform| uniform.default().len()).sum();
         if values.len() != expected {
             return Err(Error::UniformLength {
                 name: name.into(),
@@ -66,7 +66,13 @@ impl<'a> Setup<'a> {
                 found: values.len(),
             });
         }
-        for (word, &value) in (uniform.word()..).zip(values) {
+        let components = (uniforms.iter()).flat_map(|uniform| {
+            (uniform.word()..)
+                .take(uniform.default().len())
+                .map(move |word| (uniform, word))
+        });
+        for ((uniform, word), &value) in components.zip(values) {
+            let ty = uniform.ty();
             let bits = value.as_type(ty).ok_or_else(|| Error::UniformValue {
                 name: name.into(),
                 ty,

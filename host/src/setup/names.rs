@@ -75,8 +75,29 @@ pub(super) fn find_binding<'a>(
     best(candidates, fit, |(_, b)| label(b), wanted.noun(), name)
 }
 
-/// The uniform called `name`, with or without its block's name.
-pub(super) fn find_uniform<'a>(program: &Program<'a>, name: &str) -> Result<Uniform<'a>, Error> {
+/// The uniform called `name`, with or without its block's name; or else the elements of the array
+/// or matrix of that name, which padding makes uniforms of their own.
+pub(super) fn find_uniforms<'a>(
+    program: &Program<'a>,
+    name: &str,
+) -> Result<Vec<Uniform<'a>>, Error> {
+    let error = match find_uniform(program, name) {
+        Ok(whole) => return Ok(vec![whole]),
+        Err(error) => error,
+    };
+    let first = ["[0]", "[0][0]"].iter().find_map(|index| {
+        let first = find_uniform(program, &format!("{name}{index}")).ok()?;
+        Some((first.binding(), first.name().strip_suffix(index)?))
+    });
+    let (binding, whole) = first.ok_or(error)?;
+    let is_element = |uniform: &Uniform| {
+        let index = uniform.name().strip_prefix(whole);
+        uniform.binding() == binding && index.is_some_and(|index| index.starts_with('['))
+    };
+    Ok(program.uniforms().filter(is_element).collect())
+}
+
+fn find_uniform<'a>(program: &Program<'a>, name: &str) -> Result<Uniform<'a>, Error> {
     let label = |uniform: &Uniform| full_name(program, uniform);
     let fit = |uniform: &Uniform| {
         let full = format!(".{}", label(uniform));
@@ -100,7 +121,9 @@ pub(super) fn member_name<'a>(uniform: &Uniform<'a>) -> &'a str {
 fn full_name(program: &Program, uniform: &Uniform) -> String {
     let block = program.bindings().nth(uniform.binding());
     match block.map(|block| block.name()) {
-        Some(block) if !block.is_empty() && !uniform.name().starts_with(&format!("{block}.")) => {
+        Some(block)
+            if !block.is_empty() && uniform.name().split(['.', '[']).next() != Some(block) =>
+        {
             format!("{block}.{}", uniform.name())
         }
         _ => uniform.name().into(),

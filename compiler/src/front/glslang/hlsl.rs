@@ -1,11 +1,12 @@
 //! HLSL as glslang takes it.
 
-use super::Edited;
 use super::binding::Stage;
 use super::sources::Sources;
-use super::tokens::{Edits, Token, after_brackets, text};
+use super::tokens::{Edits, Token, after_brackets, spell, text};
+use super::{Edited, defaults};
 use crate::Error;
 use crate::front::no_such_entry;
+use rustc_hash::FxHashSet;
 
 /// What to do about HLSL that is newer than glslang's.
 pub(super) const USE_DXC: &str =
@@ -31,14 +32,73 @@ pub(super) fn edit<'a>(
             _ => {}
         }
     }
-    let tokens = edits.apply(tokens);
+    count_bytes(&tokens, &mut edits);
+    let mut tokens = edits.apply(tokens);
+    let defaults = uniform_defaults(&tokens);
+    let has_defaults = !defaults.is_empty();
+    tokens.extend(defaults);
     let Function { name, stage } = choose(&functions(&tokens), wanted)?;
     Ok(Edited {
         entry: name.into(),
         stage: stage.unwrap_or(Stage::Fragment),
-        has_defaults: false,
+        has_defaults,
         tokens,
     })
+}
+
+/// glslang gives the size of a byte address buffer in words.
+fn count_bytes(tokens: &[Token], edits: &mut Edits) {
+    let declared = tokens
+        .windows(2)
+        .filter(|pair| pair[0].text.ends_with("ByteAddressBuffer"));
+    let buffers: FxHashSet<_> = declared.map(|pair| &*pair[1].text).collect();
+    for index in (1..tokens.len()).filter(|&index| buffers.contains(text(tokens, index))) {
+        let dot = match text(tokens, index + 1) {
+            "[" => after_brackets(tokens, index + 1),
+            _ => index + 1,
+        };
+        if [0, 1, 2].map(|ahead| text(tokens, dot + ahead)) == [".", "GetDimensions", "("] {
+            let close = after_brackets(tokens, dot + 2) - 1;
+            let size = spell(tokens.get(dot + 3..close).unwrap_or_default());
+            edits.append(close, format!(", {size} *= 4"));
+        }
+    }
+}
+
+/// For each global scalar or vector that has a value and is not `static`, and so is a uniform.
+fn uniform_defaults(tokens: &[Token]) -> Vec<Token<'static>> {
+    let is_vector = |ty: &str| {
+        let scalar = ty.trim_end_matches(['2', '3', '4']);
+        matches!(scalar, "float" | "half" | "int" | "uint" | "bool")
+    };
+    let (mut found, mut start, mut at, mut is_list) = (Vec::new(), 0, 0, false);
+    while at < tokens.len() {
+        let next = after_brackets(tokens, at);
+        match text(tokens, at) {
+            "uniform" if at == start => start = next,
+            "," => is_list = true,
+            "{" if text(tokens, at.wrapping_sub(1)) == "=" => {}
+            end @ (";" | "{") => {
+                if let [ty, name, equals, value @ ..] = &tokens[start..at]
+                    && end == ";"
+                    && equals.text == "="
+                    && is_vector(&ty.text)
+                    && !is_list
+                {
+                    found.push(defaults::variable(
+                        &format!("static {}", ty.text),
+                        name,
+                        &[],
+                        value,
+                    ));
+                }
+                (start, is_list) = (next, false);
+            }
+            _ => {}
+        }
+        at = next;
+    }
+    found
 }
 
 #[derive(Clone, Copy)]

@@ -8,6 +8,7 @@
 
 mod binding;
 mod debug;
+mod defaults;
 mod glsl;
 mod hlsl;
 mod log;
@@ -69,7 +70,7 @@ pub(super) fn translate(job: &Job, language: Language) -> Result<Spirv, Error> {
     let words = debug::restore(&words, &edited.tokens, &sources);
     let mut spirv = Spirv::new(words, language);
     if edited.has_defaults {
-        spirv.defaults = glsl::defaults::read(&spirv.words)?;
+        spirv.defaults = defaults::read(&spirv.words)?;
     }
     Ok(spirv)
 }

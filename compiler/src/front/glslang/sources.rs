@@ -129,6 +129,8 @@ impl<'a> Sources<'a> {
                 ["version" | "line", ..] => {}
                 ["pragma", "once"] => self.once.extend(fs::canonicalize(path)),
                 ["extension", name, ..] if BUILT_IN_EXTENSIONS.contains(&name) => {}
+                // glslang would refuse a lone quote even in code that `#if` leaves out.
+                _ if line.matches('"').count() == 1 => code += &line.replace('"', "@"),
                 // glslang's own `__VERSION__` is not the source's, and it garbles HLSL's infinity.
                 _ => {
                     code +=

@@ -1,15 +1,24 @@
 //! WGSL, through naga.
 
 mod errors;
+mod pointers;
 
 use super::text::{Comments, Text, check_nesting};
 use super::{Job, Language, Spirv, no_such_entry};
 use crate::Error;
 use errors::{invalid, unfixed, unparsed};
 use naga::back::pipeline_constants::process_overrides;
+use naga::back::spv::Capability;
 use naga::back::{PipelineConstants, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{EntryPoint, Module, ShaderStage};
+use naga::{EntryPoint, FastHashSet, Module, ShaderStage};
+use std::sync::LazyLock;
+
+/// All but 8-bit integers, without which naga packs and unpacks bytes in words.
+static CAPABILITIES: LazyLock<FastHashSet<Capability>> = LazyLock::new(|| {
+    let all = (0..=u16::MAX.into()).filter_map(Capability::from_u32);
+    all.filter(|&it| it != Capability::Int8).collect()
+});
 
 pub(super) fn translate(job: &Job) -> Result<Spirv, Error> {
     let mut text = Text::decode(job.path, job.bytes, Comments::Wgsl)?;
@@ -17,10 +26,13 @@ pub(super) fn translate(job: &Job) -> Result<Spirv, Error> {
     check_nesting(text.code.bytes(), |offset| Some(text.locate(offset)))?;
     drop_enable_subgroups(&mut text.code);
 
-    let module = naga::front::wgsl::parse_str(&text.code).map_err(|e| unparsed(&text, &e))?;
-    let info = Validator::new(ValidationFlags::all(), Capabilities::all())
-        .validate(&module)
-        .map_err(|error| invalid(&text, &error))?;
+    let mut module = naga::front::wgsl::parse_str(&text.code).map_err(|e| unparsed(&text, &e))?;
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
+    let mut validate = |module: &Module| validator.validate(module).map_err(|e| invalid(&text, &e));
+    let mut info = validate(&module)?;
+    if pointers::pass_copies(&mut module) {
+        info = validate(&module)?;
+    }
     let entry = choose_entry(&module, job.options.entry.as_deref())?;
     let values = override_values(&module, &job.options.defines)?;
     let (fixed, info) =
@@ -31,6 +43,7 @@ pub(super) fn translate(job: &Job) -> Result<Spirv, Error> {
     let options = spv::Options {
         lang_version: (1, 5),
         flags: spv::WriterFlags::DEBUG | spv::WriterFlags::LABEL_VARYINGS,
+        capabilities: Some(CAPABILITIES.clone()),
         bounds_check_policies: naga::proc::BoundsCheckPolicies::default(),
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
         force_loop_bounding: false,

@@ -78,7 +78,9 @@ impl<'a> Finder<'a> {
     }
 
     fn is_type(&self, word: &str) -> bool {
-        is_basic_type(word) || matches!(word, "void" | "sampler2D") || self.structs.contains(word)
+        let shape = word.trim_start_matches(['i', 'u']).strip_prefix("sampler");
+        let is_sampler = shape.is_some_and(|shape| shape.starts_with(['1', '2', '3', 'C']));
+        is_basic_type(word) || word == "void" || is_sampler || self.structs.contains(word)
     }
 
     fn after_sizes(&self, mut at: usize) -> usize {

@@ -23,8 +23,13 @@ const UNIFORMS: [(&str, &str); 15] = [
     ("iChannel3", "sampler2D"),
 ];
 
-/// The outputs that later versions have dropped.
-const OUTPUTS: [(&str, &str); 2] = [("gl_FragColor", "vec4"), ("gl_FragData", "vec4[1]")];
+/// The variables that later versions have dropped, and their declarations around the name.
+const DROPPED: [(&str, &str, &str); 4] = [
+    ("gl_FragColor", "layout(location = 0) out vec4", ""),
+    ("gl_FragData", "layout(location = 0) out vec4", "[1]"),
+    ("gl_TexCoord", "in vec4", "[8]"),
+    ("gl_Color", "const vec4", "= vec4(1)"),
+];
 
 /// The declarations of what the source mentions and does not declare.
 pub(super) fn declare(tokens: &mut [Token], declarations: &[Declaration]) -> Vec<Token<'static>> {
@@ -45,7 +50,7 @@ pub(super) fn declare(tokens: &mut [Token], declarations: &[Declaration]) -> Vec
             added.push(Token::ours(declaration, tokens[first].place));
         }
     }
-    for (name, ty) in OUTPUTS {
+    for (name, before, after) in DROPPED {
         // No name may start with `gl_`.
         let renamed = format!("{RENAMED}{name}");
         let mut place = None;
@@ -53,7 +58,7 @@ pub(super) fn declare(tokens: &mut [Token], declarations: &[Declaration]) -> Vec
             token.text = renamed.clone().into();
             place = place.or(token.place);
         }
-        let declaration = format!("layout(location = 0) out {ty} {renamed};");
+        let declaration = format!("{before} {renamed} {after};");
         added.extend(place.map(|_| Token::ours(declaration, place)));
     }
     added

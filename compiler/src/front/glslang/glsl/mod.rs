@@ -1,16 +1,15 @@
 //! Every version of GLSL, and Shadertoy's files, as GLSL 4.60 for Vulkan.
 
 mod declarations;
-pub(super) mod defaults;
 pub(super) mod entry;
 mod inputs;
 mod words;
 mod zero;
 
-use super::Edited;
 use super::binding::Stage;
 use super::sources::{BUILT_IN_EXTENSIONS, Sources};
-use super::tokens::{Edits, Token};
+use super::tokens::{Edits, Token, spell};
+use super::{Edited, defaults};
 use crate::Error;
 use crate::front::extension;
 use std::path::Path;
@@ -79,7 +78,19 @@ pub(super) fn edit<'a>(
     if stage == Stage::Fragment {
         edited.extend(inputs::declare(&mut tokens, &declarations));
     }
-    let defaults = defaults::declare(&tokens, &declarations);
+    let uniforms = declarations.iter().filter(|d| d.is("uniform", &tokens));
+    let defaults: Vec<_> = uniforms
+        .filter_map(|d| {
+            let [ty, sizes, value] =
+                [&d.ty, &d.sizes, d.value.as_ref()?].map(|at| &tokens[at.clone()]);
+            Some(defaults::variable(
+                &spell(ty),
+                &tokens[d.name],
+                sizes,
+                value,
+            ))
+        })
+        .collect();
     let has_defaults = !defaults.is_empty();
     edited.extend(edits.apply(tokens));
     edited.extend(defaults);

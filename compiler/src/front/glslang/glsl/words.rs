@@ -21,18 +21,21 @@ const AFTER_WEBGL_2: &str = "fma frexp ldexp noise1 noise2 noise3 noise4 bitCoun
     textureGather textureQueryLod textureQueryLevels imageLoad imageStore imageSize barrier \
     dFdxFine dFdyFine fwidthFine dFdxCoarse dFdyCoarse fwidthCoarse";
 
-/// Functions that came with WebGL 2.
+/// Functions and types that came with WebGL 2.
 const AFTER_WEBGL_1: &str = "round roundEven trunc modf sinh cosh tanh asinh acosh atanh isnan \
     isinf transpose inverse determinant outerProduct texture textureLod textureProj textureGrad \
-    textureSize texelFetch floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat";
+    textureSize texelFetch floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat \
+    uint uvec2 uvec3 uvec4";
 
-/// Drops precision statements and qualifiers: all arithmetic has 32 bits.
+/// Drops precision and invariance: all arithmetic has 32 bits, and always gives the same ones.
 pub(super) fn without_precision(mut tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
     let is_qualifier = |word: &str| matches!(word, "lowp" | "mediump" | "highp");
     for index in 0..tokens.len() {
-        let [first, second, _, last] = [0, 1, 2, 3].map(|ahead| text(&tokens, index + ahead));
+        let [first, second, third, last] = [0, 1, 2, 3].map(|ahead| text(&tokens, index + ahead));
         let length = match first {
             "precision" if is_qualifier(second) && last == ";" => 4,
+            "invariant" if third == ";" => 3,
+            "invariant" => 1,
             _ => usize::from(is_qualifier(first) && second != ";"),
         };
         for token in &mut tokens[index..index + length] {

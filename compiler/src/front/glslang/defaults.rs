@@ -2,9 +2,8 @@
 //!
 //! Each is also given to a variable of ours, so that glslang works it out.
 
-use super::declarations::Declaration;
+use super::tokens::{RENAMED, Token, spell};
 use crate::Error;
-use crate::front::glslang::tokens::{RENAMED, Token, spell};
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{Op, Word};
 use rustc_hash::FxHashMap;
@@ -12,22 +11,17 @@ use rustc_hash::FxHashMap;
 /// What the names of those variables start with.
 const PREFIX: &str = "default_mugo1_";
 
-/// The variables, to go after the source.
-pub(super) fn declare(tokens: &[Token], declarations: &[Declaration]) -> Vec<Token<'static>> {
-    let uniforms = declarations.iter().filter(|d| d.is("uniform", tokens));
-    let variable = |uniform: &Declaration| {
-        let name = &tokens[uniform.name];
-        let ranges = [&uniform.ty, &uniform.sizes, uniform.value.as_ref()?];
-        let [ty, sizes, value] = ranges.map(|range| spell(&tokens[range.clone()]));
-        let bare = name.text.replace(RENAMED, "");
-        let code = format!("{ty} {PREFIX}{bare} {sizes} = {value};");
-        Some(Token::ours(code, name.place))
-    };
-    uniforms.filter_map(variable).collect()
+/// The variable for a uniform, to go after the source.
+pub(super) fn variable(ty: &str, name: &Token, sizes: &[Token], value: &[Token]) -> Token<'static> {
+    let (bare, sizes, value) = (name.text.replace(RENAMED, ""), spell(sizes), spell(value));
+    Token::ours(
+        format!("{ty} {PREFIX}{bare} {sizes} = {value};"),
+        name.place,
+    )
 }
 
 /// The uniforms' names, with the words of their values.
-pub fn read(module: &[u32]) -> Result<Vec<(String, Vec<u32>)>, Error> {
+pub(super) fn read(module: &[u32]) -> Result<Vec<(String, Vec<u32>)>, Error> {
     let module = rspirv::dr::load_words(module).map_err(Error::new)?;
     let constants: FxHashMap<_, _> = (module.types_global_values.iter())
         .filter_map(|constant| Some((constant.result_id?, constant)))
