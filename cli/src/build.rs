@@ -85,3 +85,48 @@ pub fn build(args: &Build) -> Result<(), Failure> {
 pub fn disassemble(args: &Disasm) -> Result<(), Failure> {
     print(&mugo_host::disassemble(&args.program)?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::args::{Cli, Command};
+    use clap::Parser;
+
+    fn options(flags: &str) -> CompileOptions {
+        let words = ["mugo", "run", "a.wgsl"].into_iter();
+        let Command::Run(run) = Cli::parse_from(words.chain(flags.split_whitespace())).command
+        else {
+            unreachable!()
+        };
+        run.job.source.compiler.options(&run.job.machine.on)
+    }
+
+    #[test]
+    fn costs_are_those_of_the_board_unless_they_are_named() {
+        let cases = [
+            ("", Core::Fpu),
+            ("--on qemu:netduinoplus2", Core::Fpu),
+            ("--on qemu:microbit", Core::SoftFloat),
+            ("--on qemu:riscv32-virt", Core::SoftFloat),
+            ("--on qemu:microbit --costs fpu", Core::Fpu),
+            ("--costs soft-float", Core::SoftFloat),
+        ];
+        for (flags, core) in cases {
+            assert_eq!(options(flags).core, core, "{flags}");
+        }
+    }
+
+    /// Whether these change a given program is for the table of costs to say.
+    #[test]
+    fn switches_reach_the_compiler() {
+        let mut expected = CompileOptions::default();
+        assert_eq!(options(""), expected);
+        expected.predicates = false;
+        expected.disabled = vec!["unroll".into()];
+        expected.defines = vec![("A".into(), "1".into()), ("B".into(), "x==y".into())];
+        assert_eq!(
+            options("--no-predicates --disable-pass unroll -DA -D B=x==y"),
+            expected
+        );
+    }
+}

@@ -217,13 +217,12 @@ fn a_source_whose_name_does_not_tell_is_known_by_its_contents() {
     assert_eq!(folder.read("piped.mugo"), folder.read("a.mugo"));
 }
 
-/// It has a short `if`, a loop to unroll, a reciprocal square root and many live values.
+/// It has a loop to unroll, a reciprocal square root and many live values.
 const BUSY: &str = "
     @group(0) @binding(0) var<storage, read_write> b: array<vec4f>;
     @compute @workgroup_size(4) fn main(@builtin(local_invocation_index) i: u32) {
         var v = array(b[i], b[i + 4], b[i + 8], b[i + 12]);
         for (var n = 0; n < 3; n++) { v[0] = v[0] * v[1] + v[2] * v[3].wzyx; }
-        if v[1].x > 3.0 { v[1].x += 1.0; }
         b[i] = v[0] / 3.0 + inverseSqrt(v[1].x);
     }";
 
@@ -238,14 +237,7 @@ fn each_flag_changes_the_program_and_not_its_result() {
     };
     let (program, result) = built("--precision f32 --entry main -O2 --costs fpu");
     assert_eq!(built(""), (program.clone(), result.clone()));
-    for flags in [
-        "-O0",
-        "-O1",
-        "--vliw 4",
-        "--lanes 4",
-        "--max-gprs 2",
-        "--no-predicates",
-    ] {
+    for flags in ["-O0", "-O1", "--vliw 4", "--lanes 4", "--max-gprs 2"] {
         let (other, same) = built(flags);
         assert!(other != program && same == result, "{flags}");
     }
