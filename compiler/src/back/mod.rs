@@ -50,7 +50,8 @@ pub(crate) fn generate(
         shader.body.depth(|_| true),
         limits::CONTROL_DEPTH,
         "deep",
-    )?;
+    )
+    .map_err(|error| error.with_help("calls are inlined, so those in functions count too"))?;
     let costs = Costs::of(options.core);
     let channels = 4 * usize::from(options.max_gprs.min(Options::MAX_GPRS));
     let scopes: &[Scope] = match options.runs("scalars", Level::O1) {
@@ -80,7 +81,8 @@ pub(crate) fn generate(
             scratch,
             limits::SCRATCH_BYTES as usize,
             "bytes",
-        )?;
+        )
+        .map_err(|error| error.with_help("keep large arrays in a buffer"))?;
         program.header.scratch_bytes = scratch as u32;
 
         // With too many scalars, the next round has fewer.

@@ -12,6 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 use std::mem::{replace, take};
 
+/// How many parts of a condition made of `&&` or `||` are remembered. It may have any number.
+const ASSUMED_PARTS: usize = 8;
+
 /// Gives the value that stands for an instruction, if the rule has a better one.
 pub(super) type Rule = fn(&mut Rewriter, Opcode, &[Value]) -> Option<Value>;
 
@@ -135,7 +138,10 @@ impl<'a> Rewriter<'a> {
     /// Notes what a condition is, for the rest of the region.
     fn assume(&mut self, condition: Value, holds: bool) {
         let mut pending = Args::from_slice(&[condition]);
-        while let Some(value) = pending.pop().filter(|_| self.simplifies) {
+        for _ in 0..ASSUMED_PARTS {
+            let Some(value) = pending.pop().filter(|_| self.simplifies) else {
+                return;
+            };
             if let Entry::Vacant(unknown) = self.known.entry(value) {
                 unknown.insert(holds);
                 self.facts.push(Fact::Known(value));

@@ -14,34 +14,59 @@ const NESTED_EXITS: usize = 4;
 pub(super) fn run(shader: &mut Shader, _: &mut Context) -> bool {
     let mut body = take(&mut shader.body);
     dissolve_all(shader, &mut body);
-    shader.body = body;
+    shader.body.end = unwrap(body, &mut shader.body.stmts);
     true
 }
 
-fn dissolve_all(shader: &mut Shader, region: &mut Region) {
+/// Works from the inside out, and says how many jumps to outer scopes are left.
+///
+/// A scope with none stays wrapped for now, so that those around it need not search it again.
+fn dissolve_all(shader: &mut Shader, region: &mut Region) -> usize {
+    let mut jumps = 0;
     for mut stmt in take(&mut region.stmts) {
-        for inner in stmt.regions_mut() {
-            dissolve_all(shader, inner);
+        let inner = stmt.regions_mut().iter_mut();
+        let mut inside: usize = inner.map(|inner| dissolve_all(shader, inner)).sum();
+        if let Stmt::Scope(label, body) = &mut stmt {
+            let variable = shader.variable(1);
+            shader.push(&mut region.stmts, Opcode::Clear(variable), &[]);
+            let flag = Place { variable, word: 0 };
+            let mut scope = Scope {
+                shader,
+                label: *label,
+                flag,
+                replaced: 0,
+            };
+            scope.outside_loops(body, NESTED_EXITS);
+            inside -= scope.replaced;
+            if inside > 0 {
+                region.stmts.append(&mut body.stmts);
+                if !body.end.yields() {
+                    region.end = take(&mut body.end);
+                    return jumps + inside;
+                }
+            }
         }
-        let Stmt::Scope(label, mut body) = stmt else {
-            region.stmts.push(stmt);
-            continue;
-        };
-        let variable = shader.variable(1);
-        let flag = Place { variable, word: 0 };
-        shader.push(&mut region.stmts, Opcode::Clear(variable), &[]);
-        Scope {
-            shader,
-            label,
-            flag,
-        }
-        .outside_loops(&mut body, NESTED_EXITS);
-        region.stmts.append(&mut body.stmts);
-        if !body.end.yields() {
-            region.end = body.end;
-            return;
-        }
+        jumps += inside;
+        region.stmts.push(stmt);
     }
+    jumps + usize::from(matches!(region.end, End::Leave(_)))
+}
+
+/// Adds the statements to `out` without their scopes, and gives their end.
+fn unwrap(region: Region, out: &mut Vec<Stmt>) -> End {
+    for mut stmt in region.stmts {
+        if let Stmt::Scope(_, body) = stmt {
+            match unwrap(*body, out) {
+                End::Yield(_) => continue,
+                end => return end,
+            }
+        }
+        for inner in stmt.regions_mut() {
+            inner.end = unwrap(take(inner), &mut inner.stmts);
+        }
+        out.push(stmt);
+    }
+    region.end
 }
 
 /// Whether the lanes that come out of the end of something have left the scope.
@@ -57,6 +82,8 @@ struct Scope<'a> {
     label: Label,
     /// Holds in the lanes that have left.
     flag: Place,
+    /// How many jumps to it have been replaced.
+    replaced: usize,
 }
 
 impl Scope<'_> {
@@ -139,7 +166,8 @@ impl Scope<'_> {
     fn inside_loop(&mut self, region: &mut Region) -> bool {
         let mut any = false;
         for mut stmt in take(&mut region.stmts) {
-            let inner = stmt.regions_mut().iter_mut();
+            let is_wrapped = matches!(stmt, Stmt::Scope(..));
+            let inner = stmt.regions_mut().iter_mut().filter(|_| !is_wrapped);
             let leaves = inner.fold(false, |any, inner| self.inside_loop(inner) | any);
             let is_loop = matches!(stmt, Stmt::Loop(_));
             region.stmts.push(stmt);
@@ -161,6 +189,7 @@ impl Scope<'_> {
             self.shader
                 .push(&mut region.stmts, Opcode::Set(self.flag), &[holds]);
             region.end = end;
+            self.replaced += 1;
         }
         leaves
     }
