@@ -119,16 +119,19 @@ fn every_literal(op: Op) -> Vec<Form> {
     let pairs = EDGES
         .map(Input::Literal)
         .map(|literal| [[Input::Register, literal], [literal, Input::Register]]);
+    let is_test = matches!(op.kind(), Kind::Predicate(_));
     let form = |pair: &[Input; 2]| Form {
         op,
         inputs: pair.to_vec(),
-        sink: Sink::Previous,
+        sink: if is_test { Sink::Test } else { Sink::Previous },
     };
-    let wanted = op.sources() == 2 && op.kind() == Kind::Lane;
+    let wanted = |pair: &&[Input; 2]| {
+        op.sources() == 2 && op.kind() == Kind::Lane || is_test && pair.contains(&Input::Literal(0))
+    };
     pairs
         .as_flattened()
         .iter()
-        .filter(|_| wanted)
+        .filter(wanted)
         .map(form)
         .collect()
 }

@@ -3,7 +3,8 @@
 
 use mugo_host::board::{self, BOARDS, Connection, Error, Options, Reason};
 use mugo_host_tests::generate::Cases;
-use mugo_host_tests::{Case, OutOfFuel, Outcome, compare, forms, host, known, model, seeded};
+use mugo_host_tests::{Case, Launch, Memory, OutOfFuel, Outcome, compare};
+use mugo_host_tests::{forms, host, known, model, seeded, write};
 use proptest::strategy::Strategy;
 
 /// Room for an interrupt, and for a path that the tests did not take.
@@ -155,6 +156,49 @@ fn every_form(rows: u32) {
             .unwrap_or_else(|why| panic!("{why}"));
     }
     boards.iter_mut().for_each(Board::assert_stack_has_room);
+}
+
+/// The Cortex-M engine has its own code for these, and the edge values nearly all avoid it.
+#[test]
+fn exp2_and_log2_give_the_models_bits_all_over_their_ranges() {
+    const LISTING: &str = "
+        .group 16
+        .buffer sums
+        .live_in none
+        .live_out none
+        .reg bits = R0.x
+        .reg sum = R0.y
+        .reg a = R0.z
+        MOV bits, global_id.x
+        MOV sum, 0
+        MOV S0, 0
+        loop
+            MULLO_UINT bits, bits, 0x2c9277b5
+            ADD_INT bits, bits, 0xac564b05
+            BODY
+            ADD_INT S0, S0, 1
+            PREDGT_UINT ____, 200, S0 UPDATE_EXEC_MASK
+            BREAK_UNLESS
+        endloop
+        STORE sums[global_id.x], sum";
+    let arguments = [
+        "MOV a, bits",
+        // From -160 to 160, from 1/2 to 2, and just around 1.
+        "I_TO_F a, bits\nMUL_e a, a, 7.45e-8",
+        "ASHR a, bits, 8\nADD_INT a, a, 0x3f800000",
+        "ASHR a, bits, 26\nADD_INT a, a, 0x3f800000",
+    ];
+    let mut boards = Board::all();
+    for op in ["EXP_e", "LOG_e"] {
+        for argument in arguments {
+            let body =
+                format!("{argument}\n{op} a, a\nMULLO_UINT sum, sum, 31\nADD_INT sum, sum, a");
+            let program = write::assemble(&LISTING.replace("BODY", &body));
+            let mut case = Case::new(program, Launch::Groups([1, 1, 1]));
+            case.memories = vec![Memory::write(vec![0; 16])];
+            assert_eq!(agree_with_model(&mut boards, &case), Ok(vec![]), "{body}");
+        }
+    }
 }
 
 #[test]

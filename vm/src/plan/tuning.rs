@@ -349,3 +349,54 @@ pub(super) fn is_safe(
     };
     fetched && consistent && run
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::{Action, Input, Output, Row, Uniform};
+
+    const ROWS: u16 = 5;
+    const UNIFORMS: u16 = 7;
+
+    fn accepts(op: Op, inputs: &[Input], output: u16, damage: impl Fn(&mut [u32])) -> bool {
+        let mut words = [0; Step::LONGEST];
+        let (output, tuning) = (Output::Row(Row(output)), Some(Tuning::of_three(op)));
+        Step::encode(
+            Action::Op(op),
+            output,
+            inputs.iter().copied(),
+            tuning,
+            &mut words,
+        );
+        damage(&mut words);
+        let step = Step::at(&words, 0).unwrap();
+        is_safe(step, 0, ROWS.into(), UNIFORMS.into(), |_| true)
+    }
+
+    #[test]
+    fn a_step_of_three_inputs_is_safe_only_if_it_stays_inside_the_frame_and_itself() {
+        let (row, uniform) = (|n| Input::Row(Row(n)), |n| Input::Uniform(Uniform(n)));
+        for op in [Op::SelectEqInt, Op::Fma] {
+            for (input, is_inside) in [
+                (row(ROWS - 1), true),
+                (row(ROWS), false),
+                (uniform(UNIFORMS - 1), true),
+                (uniform(UNIFORMS), false),
+                (Input::Literal(9), true),
+                (Input::Literal(u32::MAX), true),
+            ] {
+                for n in 0..3 {
+                    let mut inputs = [row(1); 3];
+                    inputs[n] = input;
+                    assert_eq!(accepts(op, &inputs, 1, |_| {}), is_inside, "{inputs:?}");
+                }
+            }
+            let inputs = [row(1), row(2), Input::Literal(u32::MAX)];
+            assert!(!accepts(op, &inputs, ROWS, |_| {}));
+            assert!(!accepts(op, &inputs[..2], 1, |_| {}));
+            // The literal is beyond the step, and then the fetch is another.
+            assert!(!accepts(op, &inputs, 1, |words| words[2] += 1));
+            assert!(!accepts(op, &inputs, 1, |words| words[1] += 1 << 27));
+        }
+    }
+}

@@ -201,7 +201,7 @@ impl<'a> Values<'a> {
 fn lane_by_lane(op: Op, to: &[Word], from: &[Operand<'_>; 3], active: u64) {
     let function = lane::function(op);
     if cfg!(feature = "tuned") {
-        return Sources::new(from).map(to, Some(active), |a, b, c| function(a, b, c));
+        return Sources::in_memory(from).map(to, Some(active), |a, b, c| function(a, b, c));
     }
     let [a, b, c] = from;
     for lane in lanes(active) {

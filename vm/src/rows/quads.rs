@@ -29,8 +29,14 @@ pub(super) struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    // Inlined, the spread values would be chosen again for each lane.
+    /// For a loop with calls. If this were inlined there, the compiler would choose between a row
+    /// and a spread value again for each lane.
     #[inline(never)]
+    pub fn in_memory(from: &[Operand<'a>; 3]) -> Self {
+        Self::new(from)
+    }
+
+    #[inline(always)]
     pub fn new([a, b, c]: &[Operand<'a>; 3]) -> Self {
         let spread = |from: &Operand<'_>| {
             let word = || Word::new(from.value);
