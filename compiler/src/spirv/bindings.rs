@@ -74,20 +74,26 @@ impl<'a> Reader<'a> {
         let resource = Resource {
             variable: inst.id,
             class,
-            name: name.into(),
+            name: name[..name.floor_char_boundary(limits::NAME_BYTES)].into(),
             claim: Claim {
                 set: decoration(Decoration::DescriptorSet).unwrap_or(0),
                 number: decoration(Decoration::Binding),
             },
         };
+        self.bind_each(&resource, ty)
+    }
+
+    fn bind_each(&mut self, resource: &Resource, ty: Rc<Type>) -> Result<Pointer<'a>> {
         let Some(Sequence { element, count, .. }) = ty.sequence() else {
-            return self.bind_one(&resource, ty);
+            return self.bind_one(resource, ty);
         };
         let count = count.ok_or_else(|| unsupported("arrays of bindings that have no size"))?;
         within_bindings(count)?;
+        // Samplers take no binding, so that limit alone would not end this.
+        self.spend(count * limits::NAME_BYTES as u32)?;
         let elements = (0..count).map(|index| {
-            let name = format!("{name}[{index}]");
-            self.bind_one(&Resource { name, ..resource }, element.clone())
+            let name = format!("{}[{index}]", resource.name);
+            self.bind_each(&Resource { name, ..*resource }, element.clone())
         });
         let root = Root::Bindings(elements.collect::<Result<_>>()?);
         Ok(Pointer::new(root, Site::new(ty, Layout::Packed)))

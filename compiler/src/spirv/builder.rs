@@ -60,6 +60,12 @@ impl Builder {
         self.emit(Opcode::Id(id), &[])
     }
 
+    /// A colour of four components, with 0 for any that is not given, but 1 for alpha.
+    pub fn texel<'a>(&'a self, given: &[Word<'a>]) -> [Word<'a>; 4] {
+        let default = |n| self.float(if n == 3 { 1.0 } else { 0.0 });
+        [0, 1, 2, 3].map(|n| given.get(n).copied().unwrap_or_else(|| default(n)))
+    }
+
     pub fn inst(&self, value: Value) -> Inst {
         self.0.borrow().shader[value].clone()
     }

@@ -265,7 +265,6 @@ impl<'a> Reader<'a> {
     }
 
     fn fetch(&mut self, inst: &Inst, image: Image) -> Result<Vec<Word<'a>>> {
-        let (code, class) = (self.code, image.class);
         let mut at = self.pair(inst.first::<2>()?[1], image)?;
         if let Some(offset) = offset_in(inst.after(2)) {
             let offset = self.pair(offset, image)?;
@@ -274,6 +273,12 @@ impl<'a> Reader<'a> {
         if self.is_flipped(image) {
             at[1] = self.size(image)[1].sub_int(1).sub_int(at[1]);
         }
+        self.read_texel(image, at)
+    }
+
+    /// All four components.
+    pub(super) fn read_texel(&self, image: Image, at: [Word<'a>; 2]) -> Result<Vec<Word<'a>>> {
+        let (code, class) = (self.code, image.class);
         let mut words = if class.dim == Dim::DimBuffer {
             let address = self.address(image.space, image.writable, Some(index(image, at[0])?));
             let load = |word| address.access(Alu::Load, 4 * word, &[]);
@@ -300,12 +305,20 @@ impl<'a> Reader<'a> {
 
     pub(super) fn image_write(&mut self, inst: &Inst) -> Result<()> {
         let ([_, coordinate, texel], (image, _)) = (inst.first()?, self.image_of(inst)?);
+        let (at, texel) = (self.pair(coordinate, image)?, self.data(texel)?);
+        self.write_texel(image, at, &texel.words)
+    }
+
+    pub(super) fn write_texel(
+        &self,
+        image: Image,
+        at: [Word<'a>; 2],
+        given: &[Word<'a>],
+    ) -> Result<()> {
         if !image.writable {
             return Err(Error::new("this image cannot be written"));
         }
-        let at = self.pair(coordinate, image)?;
-        let mut words = [0.0, 0.0, 0.0, 1.0].map(|default| self.code.float(default));
-        (words.iter_mut().zip(self.data(texel)?.words.iter())).for_each(|(to, from)| *to = *from);
+        let mut words = self.code.texel(given);
         if image.class.dim != Dim::DimBuffer {
             let args = [&at[..], &words].concat();
             self.access(Alu::ImageStore, image, Sampler::default(), &args);
@@ -328,15 +341,19 @@ impl<'a> Reader<'a> {
             Root::Handle(handle) => handle.get().and_then(|handle| handle.image),
             _ => None,
         };
-        let Some(image) = image.filter(|image| image.class.dim == Dim::DimBuffer) else {
-            return Err(unsupported("atomics on images").with_help("use a buffer"));
-        };
-        let (space, writable) = (image.space, image.writable);
-        Ok(Pointer {
-            root: Root::Memory { space, writable },
-            site: Site::new(self.pointee(inst.ty)?, Layout::Packed),
-            index: Some(index(image, self.scalar(coordinate)?)?),
-        })
+        let image = image.ok_or_else(|| invalid("a texel is asked of what is no image"))?;
+        let (at, site) = (
+            self.pair(coordinate, image)?,
+            Site::new(self.pointee(inst.ty)?, Layout::Packed),
+        );
+        if image.class.dim != Dim::DimBuffer {
+            return Ok(Pointer::new(Root::Texel(image, at), site));
+        }
+        let Image {
+            space, writable, ..
+        } = image;
+        let (root, index) = (Root::Memory { space, writable }, Some(index(image, at[0])?));
+        Ok(Pointer { root, site, index })
     }
 }
 

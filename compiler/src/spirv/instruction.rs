@@ -88,8 +88,13 @@ impl<'a> Reader<'a> {
             Op::ArrayLength => self.array_length(inst).map(|length| vec![length]),
             Op::Select | Op::CopyLogical => self.composite(inst),
             Op::SDot | Op::UDot | Op::SUDot => self.integer_dot(inst),
-            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => self.float_atomic(inst),
+            Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT => self.atomic(inst),
             Op::GroupNonUniformRotateKHR => self.subgroup(inst),
+            Op::SubgroupAllKHR | Op::SubgroupAnyKHR | Op::SubgroupAllEqualKHR => {
+                self.vote(inst.op, inst.operands)
+            }
+            // What a helper computes is never stored, so it need not know that it is one.
+            Op::IsHelperInvocationEXT => Ok(vec![self.code.mask(false)]),
             _ if is_in(Op::VectorExtractDynamic, Op::CompositeInsert) => self.composite(inst),
             _ if is_in(Op::ImageSampleImplicitLod, Op::ImageQuerySamples) => self.image(inst),
             _ if is_in(Op::DPdx, Op::FwidthCoarse) => self.derivative(inst),

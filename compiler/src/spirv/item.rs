@@ -4,7 +4,7 @@ use super::image::Handle;
 use super::parse::Id;
 use super::pointer::Pointer;
 use super::size::within;
-use super::types::Type;
+use super::types::{Scalar, Type};
 use super::word::Word;
 use super::{Reader, Result, invalid, require, unsupported};
 use smallvec::SmallVec;
@@ -52,6 +52,11 @@ impl<'a> Operands<'a> {
     pub fn all<const N: usize>(&self) -> Result<&[Data<'a>; N]> {
         let all = self.0[..].try_into();
         all.map_err(|_| invalid("an instruction has the wrong number of operands"))
+    }
+
+    /// What the components of the last one are.
+    pub fn last_type(&self) -> Option<Scalar> {
+        self.0.last()?.ty.scalar()
     }
 
     /// The components of `N` operands that must be of one size.

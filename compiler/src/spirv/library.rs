@@ -4,10 +4,12 @@ use super::arithmetic::negate;
 use super::item::{Data, Item, Operands};
 use super::matrix::{Square, dot};
 use super::parse::Inst;
+use super::types::Scalar;
 use super::word::Word;
 use super::{Reader, Result, elementary, invalid, require, unsupported};
+use crate::Language;
 use crate::ir::Builtin;
-use mugo_isa::Op;
+use mugo_isa::{Op, Stage};
 use rspirv::spirv::GlslStd450Op as Function;
 use std::f32::consts::PI;
 
@@ -38,8 +40,30 @@ impl<'a> Reader<'a> {
                 let pointer = self.pointer(input)?;
                 self.load_words(&pointer)
             }
+            (Function::InterpolateAtOffset, &[input, offset]) => {
+                self.only_in(Stage::Pixel, "interpolation")?;
+                let (pointer, [x, y]) = (self.pointer(input)?, self.data(offset)?.exactly()?);
+                require(pointer.site.ty.words <= 4, "an input is no vector")?;
+                let inputs = self.load_words(&pointer)?.into_iter();
+                Ok(inputs
+                    .map(|a| a + a.unary(Op::Ddx) * x + self.slope_in_y(a) * y)
+                    .collect())
+            }
+            (_, ids) if self.language == Language::Hlsl => in_hlsl(function, &self.operands(ids)?),
             (_, ids) => apply(function, &self.operands(ids)?),
         }
+    }
+}
+
+/// HLSL has three of the functions for more types, and glslang passes those on.
+fn in_hlsl<'a>(function: Function, operands: &Operands<'a>) -> Words<'a> {
+    match (function, operands.last_type()) {
+        (Function::SAbs, Some(Scalar::Uint)) => operands.map(|[x]| x),
+        (Function::Ldexp, Some(Scalar::Float)) => operands.map(|[x, e]| x * e.unary(Op::Exp2)),
+        (Function::Fma, Some(Scalar::Int | Scalar::Uint)) => {
+            operands.map(|[a, b, c]| a.binary(Op::MulLoInt, b).add_int(c))
+        }
+        _ => apply(function, operands),
     }
 }
 

@@ -3,7 +3,7 @@
 //! A pointer exists only in the reader. It is a variable or a memory that is known, an offset that
 //! is known, and at most one index that the shader computes.
 
-use super::image::Handle;
+use super::image::{Handle, Image};
 use super::item::{Data, Item};
 use super::layout::Site;
 use super::parse::{Id, Inst};
@@ -40,6 +40,8 @@ pub(super) enum Root<'a> {
     },
     /// A variable that holds an image or a sampler, and only ever one.
     Handle(Rc<Cell<Option<Handle>>>),
+    /// The first component of a texel, for an atomic operation.
+    Texel(Image, [Word<'a>; 2]),
     /// An array whose elements are bindings of their own.
     Bindings(Rc<[Pointer<'a>]>),
 }
@@ -225,6 +227,7 @@ impl<'a> Reader<'a> {
             (&Root::Memory { space, writable }, index) => {
                 from(self.address(space, writable, index), 0)
             }
+            (&Root::Texel(image, at), _) => return Ok(vec![self.read_texel(image, at)?[0]]),
             _ => return Err(unsupported("copies of arrays of textures or buffers")),
         };
         // Memory that others write may hold any number for true.
@@ -265,6 +268,7 @@ impl<'a> Reader<'a> {
                     };
                 }
             }
+            Root::Texel(image, at) => self.write_texel(image, at, &data.words)?,
             // This is the store that gives it its constant.
             Root::Constant(_) => {}
             _ => {

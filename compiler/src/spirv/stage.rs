@@ -141,16 +141,15 @@ impl<'a> Reader<'a> {
             SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
                 (None, subgroup::lane_mask(code, built_in, header.lanes))
             }
-            FragCoord => {
-                let [x, y] = self.centre();
-                (pixel, vec![x, y, code.float(0.0), code.float(1.0)])
-            }
+            FragCoord => (pixel, code.texel(&self.centre()).into()),
             // The picture is one quad that faces the viewer, with one sample in each pixel.
             PointCoord => (pixel, self.place_in_picture()[..2].to_vec()),
             FrontFacing => (pixel, one(code.mask(true))),
             SamplePosition => (pixel, vec![code.float(0.5); 2]),
             SampleMask => (pixel, one(code.constant(1))),
-            SampleId | PrimitiveId | Layer | ViewIndex => (pixel, one(code.constant(0))),
+            SampleId | PrimitiveId | Layer | ViewIndex | ViewportIndex | HelperInvocation => {
+                (pixel, one(code.constant(0)))
+            }
             _ => return Err(unsupported(format_args!("inputs of {built_in:?}"))),
         };
         let allowed = stage.map_or(Ok(()), |it| self.only_in(it, &format!("{built_in:?}")));
@@ -173,16 +172,20 @@ impl<'a> Reader<'a> {
     fn place_in_picture(&self) -> [Word<'a>; 4] {
         let [x, y] = self.centre();
         let (u, v) = (x / self.side(Axis::X), y / self.side(Axis::Y));
-        [u, v, self.code.float(0.0), self.code.float(1.0)]
+        self.code.texel(&[u, v])
+    }
+
+    pub(super) fn slope_in_y(&self, a: Word<'a>) -> Word<'a> {
+        let down = a.unary(Alu::Ddy);
+        if self.is_upward() { -down } else { down }
     }
 
     pub(super) fn derivative(&mut self, inst: &Inst) -> Result<Vec<Word<'a>>> {
         self.only_in(Stage::Pixel, "derivatives")?;
-        let upward = self.is_upward();
+
         self.operands(inst.operands)?.map(|[a]| match inst.op {
             Op::DPdx | Op::DPdxFine | Op::DPdxCoarse => a.unary(Alu::Ddx),
-            Op::DPdy | Op::DPdyFine | Op::DPdyCoarse if upward => -a.unary(Alu::Ddy),
-            Op::DPdy | Op::DPdyFine | Op::DPdyCoarse => a.unary(Alu::Ddy),
+            Op::DPdy | Op::DPdyFine | Op::DPdyCoarse => self.slope_in_y(a),
             _ => a.unary(Alu::Ddx).abs() + a.unary(Alu::Ddy).abs(),
         })
     }
@@ -216,10 +219,9 @@ impl<'a> Reader<'a> {
             let number = location.checked_add(index);
             let kind = BindingKind::Export(Target::Colour);
             let binding = self.add_binding(kind, &name, Claim { set: 0, number })?;
-            let mut texel = [0.0, 0.0, 0.0, 1.0].map(|default| code.float(default));
-            texel[..components].copy_from_slice(colour);
+
             let export = Memory::new(Alu::Export, Space::Binding(binding));
-            code.emit(Opcode::Memory(export), &texel);
+            code.emit(Opcode::Memory(export), &code.texel(colour));
         }
         Ok(())
     }

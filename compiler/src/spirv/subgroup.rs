@@ -7,6 +7,7 @@ use super::parse::Inst;
 use super::types::Scalar;
 use super::word::Word;
 use super::{Reader, Result, invalid, require};
+use crate::Language;
 use mugo_isa::{Id, Op as Alu};
 use rspirv::spirv::{BuiltIn, GroupOperation, Op};
 
@@ -64,7 +65,7 @@ impl<'a> Reader<'a> {
         let lane = code.id(Id::Lane);
         if inst.op == Op::GroupNonUniformBallotBitCount {
             let [_, operation, ballot] = inst.first()?;
-            let end = match GroupOperation::from_u32(operation) {
+            let end = match self.group_operation(operation) {
                 Some(GroupOperation::ExclusiveScan) => lane,
                 Some(GroupOperation::InclusiveScan) => lane.add_int(1),
                 _ => code.constant(lanes),
@@ -75,15 +76,16 @@ impl<'a> Reader<'a> {
         }
 
         let operands = self.operands(inst.after(1))?;
-        let unary = |op| operands.map(|[a]| a.unary(op));
+
         let shuffle = |source: &dyn Fn(Word<'a>) -> Word<'a>| {
             operands.map(|[value, operand]| value.binary(Alu::Shuffle, source(operand)))
         };
         let ballot = || operands.all::<1>()?[0].exactly::<4>();
         let word = match inst.op {
-            Op::GroupNonUniformAll => return unary(Alu::WaveAnd),
-            Op::GroupNonUniformAny => return unary(Alu::WaveOr),
-            Op::GroupNonUniformBroadcastFirst => return unary(Alu::First),
+            Op::GroupNonUniformAll | Op::GroupNonUniformAny | Op::GroupNonUniformAllEqual => {
+                return self.vote(inst.op, inst.after(1));
+            }
+            Op::GroupNonUniformBroadcastFirst => return operands.map(|[a]| a.unary(Alu::First)),
             Op::GroupNonUniformBroadcast | Op::GroupNonUniformShuffle => return shuffle(&|id| id),
             Op::GroupNonUniformShuffleXor => return shuffle(&|mask| lane ^ mask),
             Op::GroupNonUniformShuffleUp => return shuffle(&|delta| lane.sub_int(delta)),
@@ -107,14 +109,6 @@ impl<'a> Reader<'a> {
                 ]);
             }
             Op::GroupNonUniformElect => lane.binary(Alu::EqInt, lane.unary(Alu::First)),
-            Op::GroupNonUniformAllEqual => {
-                let equal = match operands.all::<1>()?[0].ty.scalar() {
-                    Some(Scalar::Float) => Alu::Eq,
-                    _ => Alu::EqInt,
-                };
-                let same = operands.map(|[a]| a.binary(equal, a.unary(Alu::First)))?;
-                (same[1..].iter().fold(same[0], |a, &b| a & b)).unary(Alu::WaveAnd)
-            }
             Op::GroupNonUniformInverseBallot => has_bit(ballot()?, lane),
             Op::GroupNonUniformBallotBitExtract => {
                 let [ballot, index] = operands.all()?;
@@ -133,6 +127,34 @@ impl<'a> Reader<'a> {
             op => return Err(unknown(op)),
         };
         Ok(vec![word])
+    }
+
+    pub(super) fn vote(&mut self, op: Op, operands: &[u32]) -> Result<Vec<Word<'a>>> {
+        let operands = self.operands(operands)?;
+        let equal = match (op, operands.last_type()) {
+            (Op::GroupNonUniformAll | Op::SubgroupAllKHR, _) => {
+                return operands.map(|[a]| a.unary(Alu::WaveAnd));
+            }
+            (Op::GroupNonUniformAny | Op::SubgroupAnyKHR, _) => {
+                return operands.map(|[a]| a.unary(Alu::WaveOr));
+            }
+            (_, Some(Scalar::Float)) => Alu::Eq,
+            _ => Alu::EqInt,
+        };
+        let same = operands.map(|[a]| a.binary(equal, a.unary(Alu::First)))?;
+        let all = same.into_iter().reduce(|a, b| a & b);
+        Ok(Vec::from_iter(all.map(|all| all.unary(Alu::WaveAnd))))
+    }
+
+    /// What part of the subgroup an instruction takes in.
+    fn group_operation(&self, number: u32) -> Option<GroupOperation> {
+        match GroupOperation::from_u32(number)? {
+            // HLSL's prefixes leave the lane itself out, whatever glslang says.
+            GroupOperation::InclusiveScan if self.language == Language::Hlsl => {
+                Some(GroupOperation::ExclusiveScan)
+            }
+            operation => Some(operation),
+        }
     }
 
     /// The size of a cluster, which an operand may give after the first `count`.
@@ -163,7 +185,7 @@ impl<'a> Reader<'a> {
         };
         let below =
             |a: Word<'a>| (fold.prefix).map_or_else(|| one_by_one(a, true), |op| a.unary(op));
-        match GroupOperation::from_u32(operation) {
+        match self.group_operation(operation) {
             Some(Reduce) => operands.map(|[a]| a.unary(fold.whole)),
             Some(ExclusiveScan) => operands.map(|[a]| below(a)),
             Some(InclusiveScan) => operands.map(|[a]| below(a).binary(fold.step, a)),

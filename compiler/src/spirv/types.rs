@@ -186,7 +186,8 @@ impl Reader<'_> {
             Op::TypeArray => Some(self.literal(inst.first::<2>()?[1])?),
             _ => Some(inst.first::<2>()?[1]),
         };
-        let small = matches!(count, Some(2..=4));
+        // glslang keeps HLSL's matrices of one row or column.
+        let small = matches!(count, Some(1..=4));
         let (shape, sound) = match inst.op {
             Op::TypeVector => (
                 Shape::Vector,
@@ -194,7 +195,8 @@ impl Reader<'_> {
             ),
             Op::TypeMatrix => {
                 let column = element.sequence().map(|column| column.shape);
-                (Shape::Matrix, small && column == Some(Shape::Vector))
+                let sound = column.is_none_or(|shape| shape == Shape::Vector);
+                (Shape::Matrix, small && sound && element.scalar().is_some())
             }
             _ => {
                 let stride = self.module.decoration(inst.id, Decoration::ArrayStride);

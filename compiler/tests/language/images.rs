@@ -94,3 +94,19 @@ fn storage_images_are_read_and_written_in_their_formats() {
     assert_eq!(memory["bytes"], [0x8000_00ff, 0x80ff_00ff]);
     assert_eq!(memory["wide"], bits(&[10.0, 0.0, 0.0, 1.0]));
 }
+
+#[test]
+fn atomics_on_texels_take_every_threads_turn() {
+    let source = "RWTexture2D<uint> counts; RWStructuredBuffer<uint> data;
+    [numthreads(20, 1, 1)] void main(uint i : SV_GroupIndex) {
+        InterlockedAdd(counts[uint2(0, i % 2)], 10, data[i]);
+        InterlockedMax(counts[uint2(1, 0)], i % 7);
+        uint old;
+        InterlockedCompareExchange(counts[uint2(1, 1)], i, i + 1, old);
+    }";
+    let case = hlsl(source).image("counts", [2, 2], &[0, 0, 1, 4]);
+    let memory = case.buffer("data", &[0; 20]).dispatch([1; 3]);
+    assert_eq!(memory["counts"], [100, 6, 101, 20]);
+    let olds = Vec::from_iter((0..20).map(|i| i / 2 * 10 + i % 2));
+    assert_eq!(memory["data"], olds);
+}

@@ -60,3 +60,12 @@ fn each_location_is_a_target_and_a_short_colour_is_opaque() {
     let motion = bindings.iter().find(|it| it.name == "motion").unwrap();
     assert_eq!((bindings.len(), motion.number), (2, 2));
 }
+
+#[test]
+fn an_input_is_interpolated_away_from_the_centre() {
+    let source = "#version 450
+        in vec2 uv; out vec4 colour;
+        void main() { colour = vec4(interpolateAtOffset(uv, vec2(0.25, 0.5)), interpolateAtCentroid(uv)); }";
+    let expected = picture(|x, y| [(x + 0.25) / 4.0, (2.5 - y) / 2.0, x / 4.0, (2.0 - y) / 2.0]);
+    assert_eq!(glsl(source).draw(4, 2), expected);
+}

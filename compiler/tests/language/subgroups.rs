@@ -1,6 +1,6 @@
 //! Operations across the lanes of a wave.
 
-use crate::rig::{for_each, glsl, wgsl_function};
+use crate::rig::{for_each, glsl, hlsl_function, wgsl_function};
 
 /// The value in a lane.
 fn x(lane: u32) -> u32 {
@@ -130,4 +130,11 @@ fn lanes_come_together_again_after_a_branch() {
     let wave = |n: u32| (n & !15..=n | 15).sum::<u32>();
     let expected = for_each(|n| if n % 4 == 0 { 4000 } else { 0 } + wave(n));
     assert_eq!(wgsl_function(source), expected);
+}
+
+#[test]
+fn hlsls_prefixes_leave_the_lane_itself_out() {
+    let source = "uint f(uint n) { return WavePrefixSum(n) + 1000 * WavePrefixCountBits(true); }";
+    let expected = for_each(|n| (n & !15..n).map(|below| below + 1000).sum());
+    assert_eq!(hlsl_function(source), expected);
 }
