@@ -2,15 +2,18 @@
 
 use super::image::{self, Handle};
 use super::layout::{Layout, Site};
+use super::module::Module;
 use super::parse::{Id, Inst};
 use super::pointer::{Pointer, Root};
 use super::size::within;
 use super::types::{Kind, Sequence, Type};
 use super::variables::{class, is_bound};
-use super::{Reader, Result, unsupported};
+use super::{Reader, Result, require, unsupported};
+use crate::Language;
 use mugo_isa::build::Binding;
 use mugo_isa::{BindingKind, Space, limits};
 use rspirv::spirv::{Decoration, Op, StorageClass};
+use rustc_hash::FxHashSet;
 use std::cell::Cell;
 use std::mem::discriminant;
 use std::rc::Rc;
@@ -21,10 +24,34 @@ const LOOSE_UNIFORMS: &str = "gl_DefaultUniformBlock";
 const LOOSE_HLSL_UNIFORMS: [&str; 2] = ["$Global", "$Globals"];
 
 /// The number that the source gives a binding. The machine has no sets, so two may want the same.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Claim {
-    pub set: u32,
-    pub number: Option<u32>,
+    set: u32,
+    number: Option<u32>,
+}
+
+impl Claim {
+    pub fn new(number: Option<u32>) -> Self {
+        Self { set: 0, number }
+    }
+
+    fn of(module: &Module, variable: Id) -> Self {
+        Self {
+            set: (module.decoration(variable, Decoration::DescriptorSet)).unwrap_or(0),
+            number: module.decoration(variable, Decoration::Binding),
+        }
+    }
+}
+
+/// The numbers that several buffers have. In GLSL those are views of the same bytes.
+pub(super) fn aliased(module: &Module) -> FxHashSet<Claim> {
+    let is_buffer = |inst: &&Inst| class(inst) == Ok(StorageClass::StorageBuffer);
+    let buffers = module.variables.values().filter(is_buffer);
+    let mut seen = FxHashSet::default();
+    let claims = buffers.map(|inst| Claim::of(module, inst.id));
+    claims
+        .filter(|&claim| claim.number.is_some() && !seen.insert(claim))
+        .collect()
 }
 
 /// A variable that is bound, or an element of an array of them.
@@ -65,7 +92,6 @@ impl<'a> Reader<'a> {
         class: StorageClass,
         ty: Rc<Type>,
     ) -> Result<Pointer<'a>> {
-        let decoration = |decoration| self.module.decoration(inst.id, decoration);
         let block = ty.sequence().map_or(ty.id, |array| array.element.id);
         let name = match self.module.name(inst.id) {
             "" => self.module.name(block),
@@ -74,11 +100,8 @@ impl<'a> Reader<'a> {
         let resource = Resource {
             variable: inst.id,
             class,
-            name: name[..name.floor_char_boundary(limits::NAME_BYTES)].into(),
-            claim: Claim {
-                set: decoration(Decoration::DescriptorSet).unwrap_or(0),
-                number: decoration(Decoration::Binding),
-            },
+            name: name.into(),
+            claim: Claim::of(self.module, inst.id),
         };
         self.bind_each(&resource, ty)
     }
@@ -93,7 +116,19 @@ impl<'a> Reader<'a> {
         self.spend(count * limits::NAME_BYTES as u32)?;
         let elements = (0..count).map(|index| {
             let name = format!("{}[{index}]", resource.name);
-            self.bind_each(&Resource { name, ..*resource }, element.clone())
+            let claim = if index == 0 {
+                resource.claim
+            } else {
+                Claim::new(None)
+            };
+            self.bind_each(
+                &Resource {
+                    name,
+                    claim,
+                    ..*resource
+                },
+                element.clone(),
+            )
         });
         let root = Root::Bindings(elements.collect::<Result<_>>()?);
         Ok(Pointer::new(root, Site::new(ty, Layout::Packed)))
@@ -101,6 +136,10 @@ impl<'a> Reader<'a> {
 
     fn bind_one(&mut self, resource: &Resource, ty: Rc<Type>) -> Result<Pointer<'a>> {
         let (module, name, claim) = (self.module, resource.name.as_str(), resource.claim);
+        require(
+            ty.is_aligned,
+            "an offset or a stride is not a multiple of 4",
+        )?;
         let sampler = image::sampler_called(name, self.language);
         let handle = |image| Root::Handle(Rc::new(Cell::new(Some(Handle { image, sampler }))));
         let may_write = !module.has(resource.variable, Decoration::NonWritable);
@@ -121,8 +160,15 @@ impl<'a> Reader<'a> {
                     || module.has(ty.id, Decoration::BufferBlock) =>
             {
                 let is_fixed = |member| module.has((ty.id, member), Decoration::NonWritable);
-                let writable = may_write && !(0..members.len() as u32).all(is_fixed);
-                let binding = self.add_binding(BindingKind::Buffer { writable }, name, claim)?;
+                let writable = may_write && !(0..members.len() as u32).all(is_fixed)
+                    || self.language == Language::Glsl && self.aliased.contains(&claim);
+                let binding = self.bind_buffer(writable, name, claim)?;
+                if let (Language::Hlsl, [array]) = (self.language, &members[..])
+                    && array.ty.words == u32::MAX
+                {
+                    // glslang pads the elements as Vulkan would, and the user's bytes are Direct3D's.
+                    site.layout = Layout::Tight { row_major: false };
+                }
                 let space = Space::Binding(binding);
                 Root::Memory { space, writable }
             }
@@ -138,6 +184,18 @@ impl<'a> Reader<'a> {
             _ => return Err(unsupported("uniforms outside any block")),
         };
         Ok(Pointer::new(root, site))
+    }
+
+    /// Buffers of one number are views of one binding. But HLSL's `t0` and `u0` are not, whichever
+    /// compiler they came through, so one that is written is never a view of one that is not.
+    fn bind_buffer(&mut self, writable: bool, name: &str, claim: Claim) -> Result<u8> {
+        let kind = BindingKind::Buffer { writable };
+        let has_views = claim.number.is_some() && self.language != Language::Hlsl;
+        let mut known = self.program.bindings.iter().zip(&self.claims);
+        match known.position(|(other, &its)| has_views && other.kind == kind && its == claim) {
+            Some(index) => Ok(index as u8),
+            None => self.add_binding(kind, name, claim),
+        }
     }
 
     /// The index of a new binding.

@@ -14,7 +14,7 @@ use std::rc::Rc;
 /// One call of a function.
 #[derive(Default)]
 pub(super) struct Frame<'a> {
-    /// Its parameters and results. A variable that is refused holds the error for its first use.
+    /// Its parameters and results. One that is refused may hold the error for its first use.
     pub items: FxHashMap<Id, Result<Item<'a>>>,
     /// The variable that carries each phi's value along an edge.
     pub phis: FxHashMap<Id, Variable>,
@@ -25,6 +25,8 @@ pub(super) struct Frame<'a> {
     pub loops: Vec<OpenLoop>,
     /// The cases that the case being read falls into.
     pub falls: Vec<Id>,
+    /// The stride of the buffer that has just been measured, as declared and as it is, if they differ.
+    pub stride: Option<[u32; 2]>,
     call: Option<Call<'a>>,
 }
 

@@ -59,22 +59,26 @@ impl<'a> Reader<'a> {
             Op::VectorExtractDynamic => {
                 let operands = self.operands(inst.operands)?;
                 let [vector, index] = operands.all()?;
-                let [index] = index.exactly()?;
-                let (first, rest) = (vector.words[0], &vector.words[1..]);
-                // An index beyond the end takes the last component.
-                let pick = |below, (n, &word)| index.binary(Alu::GeUint, n).select(word, below);
-                Ok(vec![(1u32..).zip(rest).fold(first, pick)])
+                let pick = |other, (mask, &word): (Word<'a>, _)| mask.select(word, other);
+                let choices = self.choices(vector, index)?.zip(vector.words.iter());
+                Ok(vec![choices.fold(self.code.constant(0), pick)])
             }
             Op::VectorInsertDynamic => {
                 let operands = self.operands(inst.operands)?;
                 let [vector, new, index] = operands.all()?;
-                let ([new], [index]) = (new.exactly()?, index.exactly()?);
-                let index = index.binary(Alu::MinUint, vector.ty.words - 1);
-                let pick = |(n, &old)| index.binary(Alu::EqInt, n).select(new, old);
-                Ok((0u32..).zip(vector.words.iter()).map(pick).collect())
+                let ([new], choices) = (new.exactly()?, self.choices(vector, index)?);
+                let pick = |(mask, &old): (Word<'a>, _)| mask.select(new, old);
+                Ok(choices.zip(vector.words.iter()).map(pick).collect())
             }
             op => Err(unknown(op)),
         }
+    }
+
+    /// For each component, whether an index picks it.
+    fn choices(&self, vector: &Data, index: &Data<'a>) -> Result<impl Iterator<Item = Word<'a>>> {
+        let ([index], count) = (index.exactly()?, vector.ty.words);
+        let index = self.clamped(index, count, true).unwrap_or(index);
+        Ok((0..count).map(move |n| index.binary(Alu::EqInt, n)))
     }
 }
 

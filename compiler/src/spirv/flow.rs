@@ -133,7 +133,13 @@ impl<'a> Reader<'a> {
                 Op::FunctionCall => self.call(inst),
                 _ => self.instruction(inst),
             };
-            self.module.blame(inst, done)?;
+            match (done, inst.op) {
+                // naga reaches for each global at the start of a function, at no line.
+                (Err(error), Op::Load | Op::AccessChain) if inst.line.is_none() => {
+                    self.frame.items.insert(inst.id, Err(error));
+                }
+                (done, _) => self.module.blame(inst, done)?,
+            }
         }
         self.terminator(block)
     }

@@ -168,7 +168,7 @@ impl<'a> Reader<'a> {
 
     /// Whether row 0, for the shader, is the bottom one.
     fn is_flipped(&self, image: Image) -> bool {
-        self.is_upward() && !image.class.storage && image.class.axes() == 2
+        self.is_like_webgl() && !image.class.storage && image.class.axes() == 2
     }
 
     fn access(&self, op: Alu, image: Image, sampler: Sampler, args: &[Word<'a>]) -> Word<'a> {
@@ -359,11 +359,7 @@ impl<'a> Reader<'a> {
 
 /// Where a texel is in a buffer of them.
 fn index(image: Image, steps: Word) -> Result<Index> {
-    Ok(Index {
-        steps,
-        stride: 4 * image.class.texel_words()?,
-        unbounded: true,
-    })
+    Ok(Index::unbounded(steps, 4 * image.class.texel_words()?))
 }
 
 /// The offset among an instruction's optional operands, which follow a mask of those that it has.

@@ -51,6 +51,7 @@ impl<'a> Reader<'a> {
                     _ => inst.first().map(|[target, _, _, value]| (target, value))?,
                 };
                 let (target, value) = (self.pointer(target)?, self.item(value)?);
+                let value = self.with_true_stride(value)?;
                 self.store(&target, value)
             }
             Op::CopyMemory => {

@@ -25,6 +25,7 @@ mod item;
 mod layout;
 mod library;
 mod matrix;
+mod memory;
 mod module;
 mod parse;
 mod pointer;
@@ -46,7 +47,7 @@ use module::Module;
 use mugo_isa::Header;
 use mugo_isa::build::Program;
 use parse::Id;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -69,6 +70,7 @@ pub(crate) fn read(spirv: &Spirv, options: &Options) -> Result<(Program, Shader)
         globals: FxHashMap::default(),
         tables: tables::Tables::new(&module),
         claims: Vec::new(),
+        aliased: bindings::aliased(&module),
         frame: calls::Frame::default(),
         kills: flow::Kills::default(),
         budget: size::Budget::default(),
@@ -100,6 +102,7 @@ struct Reader<'a> {
     tables: tables::Tables,
     /// For each of the program's bindings, the number that it asks for.
     claims: Vec<bindings::Claim>,
+    aliased: FxHashSet<bindings::Claim>,
     /// The call that is being inlined.
     frame: calls::Frame<'a>,
     kills: flow::Kills,

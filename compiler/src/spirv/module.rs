@@ -3,6 +3,7 @@
 use super::parse::{self, Id, Inst};
 use super::{Result, invalid, require, unsupported};
 use crate::{Error, Location};
+use mugo_isa::limits;
 use rspirv::spirv::{Decoration, ExecutionModel, Op};
 use rustc_hash::FxHashMap;
 
@@ -102,11 +103,12 @@ impl<'a> Module<'a> {
             }
             Op::Name => {
                 let [id] = inst.first()?;
-                self.names.insert(id.into(), inst.string_after(1).0);
+                self.names
+                    .insert(id.into(), shortened(inst.string_after(1).0));
             }
             Op::MemberName => {
                 let [id, member] = inst.first()?;
-                (self.names).insert((id, member).into(), inst.string_after(2).0);
+                (self.names).insert((id, member).into(), shortened(inst.string_after(2).0));
             }
             Op::Decorate => {
                 let [id, decoration] = inst.first()?;
@@ -180,6 +182,12 @@ impl<'a> Module<'a> {
             None => error.at(self.location(inst)),
         })
     }
+}
+
+/// As much of a name as a program's file can hold.
+pub(super) fn shortened(mut name: String) -> String {
+    name.truncate(name.floor_char_boundary(limits::NAME_BYTES));
+    name
 }
 
 impl<'a> Function<'a> {

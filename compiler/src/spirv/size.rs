@@ -85,7 +85,7 @@ pub(super) fn check_nesting(region: &Region, depth: u32) -> Result<()> {
     })
 }
 
-const INLINED: &str = "with its calls inlined, the shader has";
+const INLINED: &str = "with its calls inlined, the shader reaches";
 
 #[derive(Clone, Copy, Default)]
 struct Size {

@@ -1,7 +1,7 @@
 //! What depends on the stage: the entry point, its header, its inputs and its outputs.
 
 use super::bindings::Claim;
-use super::module::{Entry, Module};
+use super::module::{Entry, Module, shortened};
 use super::parse::{Id, Inst};
 use super::size::within;
 use super::types::{Kind, Scalar, Shape, Type};
@@ -57,14 +57,13 @@ impl<'a> Reader<'a> {
         Err(Error::new(format!("only {shaders} may use {feature}")))
     }
 
-    /// Whether y goes up, as in OpenGL's window. The machine's goes down.
-    pub(super) fn is_upward(&self) -> bool {
+    /// Whether it is a GLSL fragment shader. In those y goes up, and the machine's goes down.
+    pub(super) fn is_like_webgl(&self) -> bool {
         self.language == Language::Glsl && self.program.header.stage == Stage::Pixel
     }
 
     pub(super) fn fill_header(&mut self, entry: &Entry) -> Result<()> {
-        let name = &entry.name;
-        self.program.name = name[..name.floor_char_boundary(limits::NAME_BYTES)].into();
+        self.program.name = shortened(entry.name.clone());
         self.program.header.width = self.options.width;
         self.program.header.lanes = self.options.lanes;
         if self.program.header.stage == Stage::Compute {
@@ -141,7 +140,11 @@ impl<'a> Reader<'a> {
             SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
                 (None, subgroup::lane_mask(code, built_in, header.lanes))
             }
-            FragCoord => (pixel, code.texel(&self.centre()).into()),
+            FragCoord => {
+                // A quad at z = 0 is in the middle of OpenGL's range of depths.
+                let ([x, y], depth) = (self.centre(), if self.is_like_webgl() { 0.5 } else { 0.0 });
+                (pixel, code.texel(&[x, y, code.float(depth)]).into())
+            }
             // The picture is one quad that faces the viewer, with one sample in each pixel.
             PointCoord => (pixel, self.place_in_picture()[..2].to_vec()),
             FrontFacing => (pixel, one(code.mask(true))),
@@ -162,7 +165,7 @@ impl<'a> Reader<'a> {
 
     fn centre(&self) -> [Word<'a>; 2] {
         let [x, y] = [Axis::X, Axis::Y].map(|axis| self.code.emit(Opcode::Centre(axis), &[]));
-        match self.is_upward() {
+        match self.is_like_webgl() {
             true => [x, self.side(Axis::Y) - y],
             false => [x, y],
         }
@@ -177,7 +180,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn slope_in_y(&self, a: Word<'a>) -> Word<'a> {
         let down = a.unary(Alu::Ddy);
-        if self.is_upward() { -down } else { down }
+        if self.is_like_webgl() { -down } else { down }
     }
 
     pub(super) fn derivative(&mut self, inst: &Inst) -> Result<Vec<Word<'a>>> {
@@ -218,7 +221,7 @@ impl<'a> Reader<'a> {
             let name = array.map_or(name.into(), |_| format!("{name}[{index}]"));
             let number = location.checked_add(index);
             let kind = BindingKind::Export(Target::Colour);
-            let binding = self.add_binding(kind, &name, Claim { set: 0, number })?;
+            let binding = self.add_binding(kind, &name, Claim::new(number))?;
 
             let export = Memory::new(Alu::Export, Space::Binding(binding));
             code.emit(Opcode::Memory(export), &code.texel(colour));

@@ -16,6 +16,9 @@ pub(super) struct Type {
     pub words: u32,
     /// Its parts at all levels, and itself: the cost of a walk over it. This saturates too.
     pub parts: u32,
+    /// Whether its offsets and strides are whole words. naga gives a boolean one byte, in the types
+    /// that cannot be bound.
+    pub is_aligned: bool,
     depth: u32,
 }
 
@@ -65,6 +68,22 @@ pub(super) struct Member {
     pub row_major: bool,
 }
 
+impl Kind {
+    fn is_aligned(&self) -> bool {
+        let whole = |bytes: Option<u32>| bytes.is_none_or(|bytes| bytes.is_multiple_of(4));
+        match self {
+            Self::Sequence(Sequence {
+                shape: Shape::Array { stride },
+                element,
+                ..
+            }) => whole(*stride) && element.is_aligned,
+            Self::Struct(members) => (members.iter())
+                .all(|it| whole(it.offset) && whole(it.matrix_stride) && it.ty.is_aligned),
+            _ => true,
+        }
+    }
+}
+
 impl Type {
     fn new(id: Id, kind: Kind) -> Result<Self> {
         let (words, parts, depth) = match &kind {
@@ -83,6 +102,7 @@ impl Type {
         within("a type is nested", depth, "deep", DEPTH)?;
         Ok(Self {
             id,
+            is_aligned: kind.is_aligned(),
             kind,
             words,
             parts: parts.saturating_add(1),
@@ -186,8 +206,7 @@ impl Reader<'_> {
             Op::TypeArray => Some(self.literal(inst.first::<2>()?[1])?),
             _ => Some(inst.first::<2>()?[1]),
         };
-        // glslang keeps HLSL's matrices of one row or column.
-        let small = matches!(count, Some(1..=4));
+        let small = matches!(count, Some(2..=4));
         let (shape, sound) = match inst.op {
             Op::TypeVector => (
                 Shape::Vector,
@@ -195,14 +214,11 @@ impl Reader<'_> {
             ),
             Op::TypeMatrix => {
                 let column = element.sequence().map(|column| column.shape);
-                let sound = column.is_none_or(|shape| shape == Shape::Vector);
-                (Shape::Matrix, small && sound && element.scalar().is_some())
+                (Shape::Matrix, small && column == Some(Shape::Vector))
             }
             _ => {
                 let stride = self.module.decoration(inst.id, Decoration::ArrayStride);
-                let stride = whole_words(stride)?;
-                let sound = count != Some(0) && stride != Some(0);
-                (Shape::Array { stride }, sound)
+                (Shape::Array { stride }, count != Some(0))
             }
         };
         require(sound, "a vector, matrix or array has an impossible shape")?;
@@ -226,8 +242,8 @@ impl Reader<'_> {
             Ok(Member {
                 ty,
                 word,
-                offset: whole_words(decoration(Decoration::Offset))?,
-                matrix_stride: whole_words(decoration(Decoration::MatrixStride))?,
+                offset: decoration(Decoration::Offset),
+                matrix_stride: decoration(Decoration::MatrixStride),
                 row_major: decoration(Decoration::RowMajor).is_some(),
             })
         });
@@ -238,9 +254,4 @@ impl Reader<'_> {
 fn narrow_or_wide(bits: u32, things: &str, letter: char) -> crate::Error {
     unsupported(format_args!("{bits}-bit {things} ({letter}{bits})"))
         .with_help(format_args!("use 32-bit {things}"))
-}
-
-fn whole_words(bytes: Option<u32>) -> Result<Option<u32>> {
-    let aligned = bytes.is_none_or(|bytes| bytes.is_multiple_of(4));
-    require(aligned, "an offset or a stride is not a multiple of 4").map(|()| bytes)
 }

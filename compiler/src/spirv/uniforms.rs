@@ -83,7 +83,7 @@ impl Reader<'_> {
                 }
                 // It also wraps a variable in a block whose one member has no name.
                 _ if name.is_empty() && members.len() > 1 => format!("member{index}"),
-                _ => name[..name.ceil_char_boundary(limits::NAME_BYTES + 1)].into(),
+                _ => name.into(),
             };
             let dot = if path.is_empty() || name.is_empty() {
                 ""

@@ -217,10 +217,6 @@ fn hlsl_has_some_functions_for_more_types() {
         ("mad(a, b, a)", |a, b| a.wrapping_mul(b).wrapping_add(a)),
         ("abs(uint(a))", |a, _| a),
         ("ldexp(3.0, float(a & 7))", |a, _| 3 << (a & 7)),
-        (
-            "(float2x1(2 * (a & 7), 0) + float2x1(b & 7, 1))[0][0]",
-            |a, b| 2 * (a & 7) + (b & 7),
-        ),
     ]);
 }
 

@@ -50,6 +50,19 @@ fn a_number_that_two_groups_use_goes_to_the_lower() {
 }
 
 #[test]
+fn buffers_of_one_number_are_views_of_the_same_bytes() {
+    let case = glsl(
+        "layout(local_size_x = 1) in;
+        layout(binding = 3) buffer data { float floats[]; };
+        layout(binding = 3) readonly buffer view { uint words[]; };
+        buffer apart { uint x; }; buffer further { uint y; };
+        void main() { floats[1] = 0.0; x = words[0]; y = 0u; floats[0] = 1.0; floats[1] = uintBitsToFloat(words[0] + x); }",
+    );
+    let case = case.buffer("apart", &[0]).buffer("further", &[0]);
+    assert_eq!(case.on(&[5, 0]), [1f32.to_bits(), 1f32.to_bits() + 5]);
+}
+
+#[test]
 fn unused_bindings_are_kept_while_there_is_room() {
     let source = |count| {
         let blocks =

@@ -3,15 +3,83 @@
 use crate::rig::{bits, floats, for_each, glsl, glsl_function, hlsl, wgsl, wgsl_function};
 
 #[test]
-fn an_index_stays_inside_its_array_at_every_level() {
-    let source = "struct S { before: u32, grid: array<vec3u, 2>, after: u32 }
-    fn f(n: u32) -> u32 {
-        var s = S(1u, array(vec3(0u), vec3(0u)), 2u);
-        s.grid[n / 8u][i32(n % 8u) - 1] = 1u;
-        return s.before + s.after + dot(s.grid[0] + 8u * s.grid[1], vec3(10u, 20u, 40u));
+fn beyond_a_fixed_size_a_read_gives_zero_and_a_write_is_dropped() {
+    let declarations = ["var<private> s: S;", "var<workgroup> all: array<S, 32>;"];
+    for (declaration, s) in declarations.into_iter().zip(["s", "all[n]"]) {
+        let source = "struct S { before: u32, grid: array<vec3u, 2>, after: u32 } DECLARATION
+        fn f(n: u32) -> u32 {
+            SELF = S(1u, array(vec3(0u), vec3(0u)), 2u);
+            SELF.grid[n / 8u][i32(n % 8u) - 1] = 1u;
+            let grid = dot(SELF.grid[0] + 8u * SELF.grid[1], vec3(10u, 20u, 40u));
+            return SELF.before + SELF.after + grid + 1000u * SELF.grid[n / 8u][n % 8u - 1u];
+        }";
+        let expected = for_each(|n| match (n / 8, n % 8) {
+            (row @ 0..2, column @ 1..4) => 1003 + (10 << (3 * row + column - 1)),
+            _ => 3,
+        });
+        let source = source
+            .replace("DECLARATION", declaration)
+            .replace("SELF", s);
+        assert_eq!(wgsl_function(&source), expected);
+    }
+}
+
+#[test]
+fn spare_threads_leave_the_rest_of_a_buffer_alone() {
+    let source = "struct Data { items: array<u32, 3>, after: u32 }
+    @group(0) @binding(0) var<storage, read_write> data: Data;
+    @group(0) @binding(1) var<uniform> steps: vec2u;
+    @compute @workgroup_size(8) fn main(@builtin(local_invocation_index) i: u32) {
+        data.items[i] += 10u + steps[i];
     }";
-    let place = |n: u32| 3 * (n / 8).min(1) + (n % 8).wrapping_sub(1).min(2);
-    assert_eq!(wgsl_function(source), for_each(|n| 3 + (10 << place(n))));
+    let case = wgsl(source).buffer("steps", &[100, 200, 300]);
+    assert_eq!(case.on(&[1, 2, 3, 4, 5]), [111, 212, 13, 4, 5]);
+}
+
+#[test]
+fn a_glsl_fragment_shader_takes_the_nearest_element_of_its_own_arrays() {
+    let source =
+        "const float table[2] = float[](1.0, 2.0); uniform float given[2]; out vec4 colour;
+    void main() {
+        int i = int(gl_FragCoord.x) - 1;
+        float own[2]; own[i] = 5.0;
+        colour = vec4(table[i], own[1], (gl_FragCoord.yy * vec2(2, 4))[i], given[i]);
+    }";
+    let expected = [[1, 0, 1, 0], [1, 0, 1, 7], [2, 5, 2, 8], [2, 5, 2, 0]];
+    let picture = glsl(source).uniform("given", &bits(&[7.0, 8.0])).draw(4, 1);
+    assert_eq!(picture, expected.map(|pixel| pixel.map(|n| n as f32)));
+}
+
+#[test]
+fn wgsl_keeps_booleans_in_arrays_and_structs() {
+    let source = "struct Flags { first: bool, rest: array<bool, 3> }
+    fn f(n: u32) -> u32 {
+        var flags = Flags(true, array(n > 5u, false, true));
+        return u32(flags.first && flags.rest[n % 3u]);
+    }";
+    let expected = for_each(|n| [n > 5, false, true][n as usize % 3].into());
+    assert_eq!(wgsl_function(source), expected);
+}
+
+#[test]
+fn a_structured_buffer_has_no_padding() {
+    let source =
+        "struct Item { uint3 a; uint3 b; float3x2 columns; row_major float2x3 rows; uint c; };
+    RWStructuredBuffer<Item> data;
+    [numthreads(2, 1, 1)] void main(uint i : SV_GroupIndex) {
+        uint count, stride;
+        data.GetDimensions(count, stride);
+        data[i].a = uint3(count, stride, data[i].c);
+        Item item = data[i];
+        data[i].b = asuint(float3(item.columns[1], data[i].rows[i][2]));
+    }";
+    let before = Vec::from_iter(100..100 + 2 * 19);
+    let mut expected = before.clone();
+    for (i, item) in expected.chunks_mut(19).enumerate() {
+        let head = [2, 4 * 19, item[18], item[7], item[10], item[12 + 3 * i + 2]];
+        item[..6].copy_from_slice(&head);
+    }
+    assert_eq!(hlsl(source).on(&before), expected);
 }
 
 #[test]
@@ -37,7 +105,7 @@ fn a_constant_array_is_in_the_table_once_and_takes_no_scratch() {
     let program = glsl(source).program();
     assert_eq!(program.table, [2, 3, 5, 7, 11]);
     assert_eq!(program.header.scratch_bytes, 0);
-    let prime = |n: u32| [2, 3, 5, 7, 11][n.min(4) as usize];
+    let prime = |n: u32| *[2, 3, 5, 7, 11].get(n as usize).unwrap_or(&0);
     let expected = for_each(|n| prime(n) * prime(n / 8) + prime(n % 2));
     assert_eq!(glsl(source).on(&[0; 32]), expected);
 }

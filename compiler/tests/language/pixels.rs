@@ -24,6 +24,12 @@ fn y_goes_up_in_glsl() {
 }
 
 #[test]
+fn the_picture_lies_halfway_through_opengls_depths() {
+    let source = "out vec4 colour; void main() { colour = gl_FragCoord; }";
+    assert_eq!(glsl(source).draw(1, 1), [[0.5, 0.5, 0.5, 1.0]]);
+}
+
+#[test]
 fn a_discarded_pixel_is_not_written_and_still_helps_its_neighbours() {
     let source = "void mainImage(out vec4 colour, vec2 p) {
         if (p.x == 1.5) discard;

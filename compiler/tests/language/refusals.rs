@@ -32,6 +32,23 @@ fn textures_of_other_shapes_are_refused_where_they_are_used() {
 }
 
 #[test]
+fn a_wgsl_global_is_refused_where_it_is_used() {
+    let source = "enable f16;
+        @group(0) @binding(0) var sky: texture_cube<f32>;
+        @group(0) @binding(1) var<storage, read_write> halves: array<f16>;
+        @compute @workgroup_size(1) fn main() {
+            let unrelated = 1;
+            USE;
+        }";
+    for (code, name) in [
+        ("let size = textureDimensions(sky)", "cube"),
+        ("halves[0] = 1h", "f16"),
+    ] {
+        refused(wgsl(&source.replace("USE", code)), &[name], Some(6));
+    }
+}
+
+#[test]
 fn numbers_of_other_widths_are_refused() {
     for ty in ["f16", "f64", "i64"] {
         let source = format!(

@@ -78,7 +78,7 @@ fn composites_are_copied_inserted_into_and_undefined_as_zero() {
     let expected = for_each(|n| {
         let mut w = [n, 0];
         w[n as usize & 1] = 7;
-        [w[1], w[0]][n.min(1) as usize]
+        *[w[1], w[0]].get(n as usize).unwrap_or(&0)
     });
     assert_eq!(run(globals, code), expected);
 }
