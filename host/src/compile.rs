@@ -35,12 +35,14 @@ pub(crate) fn compile(
 
 /// The language of a source whose name does not tell, as that of a pipe does not.
 pub(crate) fn guess(text: &str) -> Option<Language> {
-    const SIGNS: [(&str, Language); 6] = [
+    const SIGNS: [(&str, Language); 8] = [
         ("@compute", Language::Wgsl),
         ("@fragment", Language::Wgsl),
         ("numthreads", Language::Hlsl),
         ("SV_T", Language::Hlsl),
         ("mainImage", Language::Glsl),
+        ("gl_Frag", Language::Glsl),
+        ("#version", Language::Glsl),
         ("void main", Language::Glsl),
     ];
     let found = SIGNS.into_iter().find(|(sign, _)| text.contains(sign));

@@ -27,7 +27,7 @@ impl Text {
     pub fn decode(path: &Path, bytes: &[u8], comments: Comments) -> Result<Self, Error> {
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         if text.contains('\0') {
-            let error = Error::new(format!("{} is not text", path.display()));
+            let error = Error::new("the file is not text");
             return Err(error.with_help("save it as UTF-8"));
         }
         // What is copied from a web page has no-break spaces.

@@ -2,7 +2,7 @@
 
 use super::hlsl::USE_DXC;
 use super::sources::Sources;
-use super::tokens::{RENAMED, Token, index_of_line, spell, text};
+use super::tokens::{RENAMED, Token, index_of_line, text};
 use crate::{Error, Language};
 
 /// Parts of glslang's messages, and what to do about each.
@@ -72,7 +72,7 @@ pub(super) struct Entry<'a> {
     pub line: Option<u32>,
     pub token: &'a str,
     message: &'a str,
-    /// The line after it, in which the linker names a function.
+    /// The line after it, which may name a function or an extension.
     sequel: &'a str,
 }
 
@@ -109,7 +109,10 @@ impl<'a> Entry<'a> {
             0 => spelled.collect(),
             _ => self.message.into(),
         };
-        let message = spelled.split_whitespace().collect::<Vec<_>>().join(" ");
+        // A message that ends in a colon goes on in the next line.
+        let sequel = spelled.ends_with(':').then_some(self.sequel);
+        let words: Vec<_> = spelled.split_whitespace().chain(sequel).collect();
+        let message = words.join(" ");
         let message = match self.token {
             "" => message,
             token => format!("`{token}`: {message}"),
@@ -153,8 +156,7 @@ fn type_name(description: &str, language: Language) -> String {
 /// The first error in the log of compiling `tokens`.
 pub(super) fn explain(log: &str, tokens: &[Token], sources: &Sources, language: Language) -> Error {
     let entry = Entry::first(log);
-    let (mut error, index) = (stray_character(tokens))
-        .or_else(|| unpaired_bracket(tokens))
+    let (mut error, index) = unpaired_bracket(tokens)
         .or_else(|| unlinked(&entry, tokens))
         .unwrap_or_else(|| unparsed(&entry, tokens, language));
     if language == Language::Hlsl && entry.message.contains("no matching overloaded") {
@@ -165,17 +167,6 @@ pub(super) fn explain(log: &str, tokens: &[Token], sources: &Sources, language: 
 
 /// An error, and the index of the token that it is about.
 type Finding = (Error, Option<usize>);
-
-fn stray_character(tokens: &[Token]) -> Option<Finding> {
-    // What the preprocessor makes of one.
-    let is_stray = |four: &[Token]| spell(four) == "< bad token >";
-    let index = tokens.windows(4).position(is_stray)?;
-    let error = Error::new("this character may stand only in a comment");
-    Some((
-        error.with_help("remove it, or type it again in plain ASCII"),
-        Some(index),
-    ))
-}
 
 /// glslang would complain far from it.
 fn unpaired_bracket(tokens: &[Token]) -> Option<Finding> {

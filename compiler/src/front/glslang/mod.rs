@@ -54,6 +54,7 @@ pub(super) fn translate(job: &Job, language: Language) -> Result<Spirv, Error> {
     job.admit(bare.max(preprocessed.len().min(sources.bytes())))?;
     let firsts = tokens.iter().filter_map(|token| token.text.bytes().next());
     check_nesting(firsts, |index| sources.locate(tokens[index].place))?;
+    check_characters(&tokens, &sources)?;
 
     let entry = job.options.entry.as_deref();
     let edited = match is_hlsl {
@@ -73,4 +74,16 @@ pub(super) fn translate(job: &Job, language: Language) -> Result<Spirv, Error> {
         spirv.defaults = defaults::read(&spirv.words)?;
     }
     Ok(spirv)
+}
+
+fn check_characters(tokens: &[Token], sources: &Sources) -> Result<(), Error> {
+    // What the preprocessor makes of a character that no token has.
+    const STRAY: [&str; 4] = ["<", "bad", "token", ">"];
+    let is_stray = |four: &&[Token]| four.iter().map(|token| &*token.text).eq(STRAY);
+    match tokens.windows(STRAY.len()).find(is_stray) {
+        None => Ok(()),
+        Some(stray) => Err(Error::new("this character may stand only in a comment")
+            .with_help("remove it, or type it again in plain ASCII")
+            .at(sources.locate(stray[0].place))),
+    }
 }
