@@ -9,6 +9,8 @@
 //!    gives out the registers too, since a slot can write only its own channel.
 
 mod bundle;
+#[cfg(feature = "check")]
+mod check;
 mod coalesce;
 mod code;
 mod emit;
@@ -66,6 +68,8 @@ pub(crate) fn generate(
         for pass in ["fuse", "select"] {
             options.print(pass, &code, printed);
         }
+        #[cfg(feature = "check")]
+        let selected = code.clone();
         if options.runs("coalesce", Level::O0) {
             coalesce::run(&mut code);
             options.print("coalesce", &code, printed);
@@ -87,6 +91,10 @@ pub(crate) fn generate(
 
         // With too many scalars, the next round has fewer.
         if let Some(operations) = emit::run(&code, channels, program) {
+            #[cfg(feature = "check")]
+            if let Err(fault) = check::run(&selected, program, arrays, options.max_gprs) {
+                panic!("the back end is at fault: {fault}\n{selected}");
+            }
             return within(
                 "the shader has",
                 operations,
