@@ -12,7 +12,8 @@ pub struct Known {
     pub path: PathBuf,
     /// One full wave of it, with its start values.
     pub case: Case,
-    expected: Vec<(Channel, u32)>,
+    /// What it ends with, in the order of its file.
+    pub expected: Vec<(Channel, u32)>,
 }
 
 /// All of them, and any in the folder that `MUGO_LISTINGS` names.
@@ -46,15 +47,17 @@ impl Known {
         let read = |path: &Path| {
             fs::read_to_string(path).unwrap_or_else(|e| panic!("{}: {e}", path.display()))
         };
-        let values: Value =
-            serde_json::from_str(&read(&path.with_extension("json"))).expect("JSON");
+        let text = read(&path.with_extension("json"));
+        let values: Value = serde_json::from_str(&text).expect("JSON");
+        let mut expected = channels(&values["expect"]);
+        expected.sort_by_key(|(channel, _)| text.rfind(&channel.to_string()));
         let program = crate::write::assemble(&read(&path));
         let mut case = Case::new(program, Launch::Groups([16, 1, 1]));
         case.presets = channels(&values["set"]);
         Self {
             path,
             case,
-            expected: channels(&values["expect"]),
+            expected,
         }
     }
 

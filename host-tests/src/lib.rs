@@ -10,6 +10,7 @@ pub mod host;
 pub mod known;
 pub mod model;
 pub mod seeded;
+pub mod source;
 pub mod vm;
 pub mod write;
 

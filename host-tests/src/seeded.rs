@@ -34,7 +34,7 @@ pub fn check<S: Strategy>(
         rng_seed: RngSeed::Fixed(seed()),
         failure_persistence: None,
         max_shrink_iters: 20_000,
-        max_shrink_time: 30_000,
+        max_shrink_time: 120_000,
         ..Config::default()
     });
     match runner.run(&strategy, |value| {
