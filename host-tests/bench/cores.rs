@@ -9,7 +9,9 @@ pub struct Core {
     /// QEMU and its machine, for the twins' image.
     pub emulator: &'static [&'static str],
     pub model: &'static str,
-    /// Whether the workloads' limits hold here.
+    /// The table that the compiler selects by.
+    pub costs: mugo_compiler::Core,
+    /// Whether the listings' limits hold here.
     pub is_limited: bool,
 }
 
@@ -19,12 +21,14 @@ pub const CORES: [Core; 2] = [
         board: "mps2-an386",
         emulator: &["qemu-system-arm", "-M", "mps2-an386"],
         model: "m4",
+        costs: mugo_compiler::Core::Fpu,
         is_limited: true,
     },
     Core {
         board: "riscv32-virt",
         emulator: &["qemu-system-riscv32", "-M", "virt", "-bios", "none"],
         model: "rv32",
+        costs: mugo_compiler::Core::SoftFloat,
         is_limited: false,
     },
 ];

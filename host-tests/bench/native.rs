@@ -116,10 +116,17 @@ pub fn source_pixel(i: u32) -> u32 {
 }
 
 /// 32-bit FNV-1a over the little-endian bytes of an output buffer.
-pub fn checksum(bytes: &[u8]) -> u32 {
-    bytes.iter().fold(0x811c_9dc5, |h, &b| {
+pub fn checksum(words: impl IntoIterator<Item = u32>) -> u32 {
+    let bytes = words.into_iter().flat_map(u32::to_le_bytes);
+    bytes.fold(0x811c_9dc5, |h, b| {
         (h ^ u32::from(b)).wrapping_mul(0x0100_0193)
     })
+}
+
+/// Particles as their buffer holds them.
+pub fn particle_words(particles: &[Particle]) -> impl Iterator<Item = u32> {
+    let floats = particles.iter().flat_map(|p| [p.pos, p.vel]).flatten();
+    floats.map(f32::to_bits)
 }
 
 // Shared pieces.

@@ -1,97 +1,200 @@
-//! The benchmarks: each a listing, its native twin, and what is asked of it.
+//! The benchmarks: each a shader, its native twin, and what is asked of it.
 
 use std::hint::black_box;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use mugo_host::{BuildOptions, Outcome, Setup, Shader, Value, Work};
+use mugo_compiler::{Language, Options};
+use mugo_host::{BuildOptions, Contents, Outcome, Setup, Shader, Slot, Value, Work};
 
-use crate::native::{self, COUNT, Image, TIME, VIEW, math::Fast};
+use crate::native::{self, COUNT, Image, TIME, VIEW, WORLD, math::Fast};
 
 pub struct Workload {
     pub name: &'static str,
-    listing: &'static str,
+    pub source: &'static str,
+    pub listing: Option<Listing>,
     uniforms: &'static [(&'static str, &'static [f32])],
-    pub twin: fn(&mut Image),
+    twin: Twin,
     /// FNV-1a of the twin's output, on any target.
     pub checksum: u32,
     /// How many levels a colour may be from the twin's, whose sine is not the instruction set's.
     tolerance: u8,
+}
+
+/// The same shader, written as a listing.
+pub struct Listing {
+    text: &'static str,
     /// The most cycles allowed on the Cortex-M4F, as a multiple of the twin's.
     pub ratio_limit: f64,
     /// The most plan and arena allowed there.
     pub memory_limit: Option<u32>,
 }
 
+enum Twin {
+    Draws(fn(&mut Image)),
+    Blur,
+    Particles,
+}
+
+const CLOCK: &[(&str, &[f32])] = &[("time", &[TIME])];
+
 /// In the order in which the twins' image runs them.
-pub const WORKLOADS: [Workload; 2] = [
+pub const WORKLOADS: [Workload; 6] = [
     Workload {
         name: "plasma",
-        listing: include_str!("plasma.vliw"),
-        uniforms: &[("time", &[TIME])],
-        twin: |pixels| native::plasma::<Fast>(black_box(TIME), pixels),
+        source: include_str!("plasma.wgsl"),
+        listing: Some(Listing {
+            text: include_str!("plasma.vliw"),
+            ratio_limit: 3.0,
+            memory_limit: Some(4096),
+        }),
+        uniforms: CLOCK,
+        twin: Twin::Draws(|pixels| native::plasma::<Fast>(black_box(TIME), pixels)),
         checksum: 0xa55f_5af3,
         tolerance: 1,
-        ratio_limit: 3.0,
-        memory_limit: Some(4096),
+    },
+    Workload {
+        name: "noise",
+        source: include_str!("noise.wgsl"),
+        listing: None,
+        uniforms: CLOCK,
+        twin: Twin::Draws(|pixels| native::noise::<Fast>(black_box(TIME), pixels)),
+        checksum: 0x1179_e6aa,
+        tolerance: 1,
+    },
+    Workload {
+        name: "raymarch",
+        source: include_str!("raymarch.wgsl"),
+        listing: None,
+        uniforms: CLOCK,
+        twin: Twin::Draws(|pixels| native::raymarch::<Fast>(black_box(TIME), pixels)),
+        checksum: 0x1f72_837e,
+        tolerance: 1,
     },
     Workload {
         name: "mandelbrot",
-        listing: include_str!("mandelbrot.vliw"),
+        source: include_str!("mandelbrot.wgsl"),
+        listing: Some(Listing {
+            text: include_str!("mandelbrot.vliw"),
+            ratio_limit: 6.0,
+            memory_limit: None,
+        }),
         uniforms: &[("origin", &VIEW.origin), ("step", &[VIEW.step])],
-        twin: |pixels| native::mandelbrot(black_box(&VIEW), pixels),
+        twin: Twin::Draws(|pixels| native::mandelbrot(black_box(&VIEW), pixels)),
         checksum: 0xfcc5_3802,
         tolerance: 0,
-        ratio_limit: 6.0,
-        memory_limit: None,
+    },
+    Workload {
+        name: "particles",
+        source: include_str!("particles.wgsl"),
+        listing: None,
+        uniforms: &[
+            ("gravity", &WORLD.gravity),
+            ("dt", &[WORLD.dt]),
+            ("bounce", &[WORLD.bounce]),
+        ],
+        twin: Twin::Particles,
+        checksum: 0x2bcb_5fe6,
+        tolerance: 0,
+    },
+    Workload {
+        name: "blur",
+        source: include_str!("blur.wgsl"),
+        listing: None,
+        uniforms: &[],
+        twin: Twin::Blur,
+        checksum: 0x92e3_6b61,
+        tolerance: 0,
     },
 ];
 
+fn particles() -> [native::Particle; COUNT] {
+    std::array::from_fn(|n| native::initial_particle(n as u32))
+}
+
+fn photo() -> Image {
+    std::array::from_fn(|n| native::source_pixel(n as u32))
+}
+
+/// From WGSL to a program file.
+pub fn compile(source: &str, options: &Options) -> Result<Vec<u8>> {
+    let (path, source) = (Path::new("bench.wgsl"), source.as_bytes());
+    let spirv = mugo_compiler::translate(path, source, Language::Wgsl, options)?;
+    Ok(mugo_compiler::compile(&spirv, options)?.bytes)
+}
+
+impl Listing {
+    pub fn assemble(&self) -> Result<Shader> {
+        let (path, options) = (Path::new("bench.vliw"), BuildOptions::default());
+        Ok(Shader::assemble(path, self.text, &options)?)
+    }
+}
+
 impl Workload {
-    /// The dispatch of all the invocations.
-    pub fn work(&self) -> Result<Work> {
-        let path = Path::new(self.name).with_extension("vliw");
-        let shader = Shader::assemble(&path, self.listing, &BuildOptions::default())?;
-        let mut setup = Setup::new(&shader);
+    pub fn compile(&self, options: &Options) -> Result<Shader> {
+        Ok(Shader::from_bytes(compile(self.source, options)?)?)
+    }
+
+    /// The dispatch of this many quarters of the invocations.
+    pub fn work(&self, shader: &Shader, quarters: u32) -> Result<Work> {
+        let mut setup = Setup::new(shader);
         for (name, values) in self.uniforms {
             let values: Vec<_> = values.iter().copied().map(Value::Float).collect();
             setup.set_uniform(name, &values)?;
         }
-        setup.bind_zeros("pixels", size_of::<Image>() as u64)?;
-        setup.read_bytes("pixels")?;
-        Ok(setup.dispatch([4, 4, 1])?)
+        let count = COUNT / 4 * quarters as usize;
+        let (mut buffers, mut groups) = (vec![("pixels", vec![0; count])], [4, quarters, 1]);
+        match self.twin {
+            Twin::Draws(_) => {}
+            Twin::Blur => buffers.push(("source", photo().into())),
+            Twin::Particles => {
+                let words = native::particle_words(&particles()[..count]).collect();
+                (buffers[0], groups) = (("particles", words), [4 * quarters, 1, 1]);
+            }
+        }
+        for (name, _) in &buffers {
+            setup.bind_zeros(name, 4)?;
+        }
+        setup.read_bytes(buffers[0].0)?;
+        let mut work = setup.dispatch(groups)?;
+        for (binding, slot) in shader.program().bindings().zip(&mut work.slots) {
+            let buffer = buffers.iter().find(|(name, _)| *name == binding.name());
+            if let (Some((_, words)), Slot::Memory(memory)) = (buffer, slot) {
+                memory.contents = Contents::Words(words.clone());
+            }
+        }
+        Ok(work)
     }
 
-    /// Fails unless an outcome holds the twin's picture.
+    /// Makes the twin's inputs, and has `run` call it. Returns its output.
+    pub fn twin(&self, run: impl FnOnce(&mut dyn FnMut())) -> Vec<u32> {
+        let (mut pixels, photo, mut particles) = ([0; COUNT], photo(), particles());
+        run(&mut || match self.twin {
+            Twin::Draws(twin) => twin(black_box(&mut pixels)),
+            Twin::Blur => native::blur(black_box(&photo), black_box(&mut pixels)),
+            Twin::Particles => native::particles(black_box(&WORLD), black_box(&mut particles)),
+        });
+        match self.twin {
+            Twin::Particles => native::particle_words(&particles).collect(),
+            _ => pixels.into(),
+        }
+    }
+
+    /// Fails unless an outcome holds the twin's output.
     pub fn check(&self, outcome: &Outcome) -> Result<()> {
-        let mut expected = [0; COUNT];
-        (self.twin)(&mut expected);
-        let expected = expected.map(u32::to_le_bytes);
-        let name = self.name;
+        let (name, expected) = (self.name, self.twin(|twin| twin()));
         ensure!(
-            native::checksum(expected.as_flattened()) == self.checksum,
+            native::checksum(expected.iter().copied()) == self.checksum,
             "{name}: the PC's twin is wrong"
         );
-
-        let found = outcome
-            .slots
-            .iter()
-            .flatten()
-            .find(|words| words.len() == COUNT);
-        let found = found.with_context(|| format!("{name}: there is no picture"))?;
-        for (index, (found, expected)) in found
-            .iter()
-            .map(|word| word.to_le_bytes())
-            .zip(expected)
-            .enumerate()
-        {
-            let is_close = found
-                .iter()
-                .zip(expected)
-                .all(|(a, b)| a.abs_diff(b) <= self.tolerance);
+        let mut outputs = outcome.slots.iter().flatten();
+        let found = outputs.find(|words| words.len() == expected.len());
+        let found = found.with_context(|| format!("{name}: there is no output"))?;
+        for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+            let mut bytes = found.to_le_bytes().into_iter().zip(expected.to_le_bytes());
             ensure!(
-                is_close,
-                "{name}: pixel {index} is {found:?}, and the twin's is {expected:?}"
+                bytes.all(|(a, b)| a.abs_diff(b) <= self.tolerance),
+                "{name}: word {index} is {found:#010x}, and the twin's is {expected:#010x}"
             );
         }
         Ok(())
@@ -101,27 +204,61 @@ impl Workload {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use mugo_compiler::{Core, Level};
+    use mugo_host::board::{self, BOARDS, Connection};
+    use mugo_host::pc;
 
     #[test]
     fn each_listing_draws_the_picture_of_its_twin() -> Result<()> {
-        WORKLOADS
-            .iter()
-            .try_for_each(|workload| workload.check(&mugo_host::pc::run(&workload.work()?)?))
+        for workload in &WORKLOADS {
+            if let Some(listing) = &workload.listing {
+                workload.check(&pc::run(&workload.work(&listing.assemble()?, 4)?)?)?;
+            }
+        }
+        Ok(())
     }
 
     #[test]
-    fn a_picture_that_is_two_levels_off_fails_the_check() -> Result<()> {
-        let [plasma, _] = &WORKLOADS;
-        let mut pixels = [0; COUNT];
-        (plasma.twin)(&mut pixels);
+    fn each_shader_gives_the_output_of_its_twin_at_every_level() -> Result<()> {
+        let mut options = Options::default();
+        for workload in &WORKLOADS {
+            for level in [Level::O0, Level::O1, Level::O2] {
+                options.level = level;
+                workload.check(&pc::run(&workload.work(&workload.compile(&options)?, 4)?)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn each_shader_gives_the_bits_of_the_pc_on_every_board() -> Result<()> {
+        for board in BOARDS {
+            let mut connection = Connection::emulate(board, &board::Options::default())?;
+            let mut options = Options::default();
+            if board.core != "Cortex-M4F" {
+                options.core = Core::SoftFloat;
+            }
+            for workload in &WORKLOADS {
+                // The smallest board has no room for all the particles.
+                let quarters = if workload.name == "particles" { 1 } else { 3 };
+                let on_pc = workload.work(&workload.compile(&Options::default())?, quarters)?;
+                let on_board = workload.work(&workload.compile(&options)?, quarters)?;
+                let (expected, found) = (pc::run(&on_pc)?, connection.run(&on_board)?);
+                let (name, board) = (workload.name, board.name);
+                assert!(found.slots == expected.slots, "{name} on {board}");
+            }
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn a_picture_that_is_two_levels_off_fails_the_check() {
+        let plasma = &WORKLOADS[0];
+        let mut pixels = plasma.twin(|twin| twin());
         pixels[COUNT - 1] ^= 2;
         let mut outcome = Outcome::default();
-        outcome.slots.push(Some(pixels.to_vec()));
-        assert!(
-            plasma
-                .check(&outcome)
-                .is_err_and(|error| error.to_string().contains("pixel 1023"))
-        );
-        Ok(())
+        outcome.slots.push(Some(pixels));
+        let checked = plasma.check(&outcome);
+        assert!(checked.is_err_and(|error| error.to_string().contains("word 1023")));
     }
 }

@@ -20,23 +20,45 @@ use cortex_m_rt::entry;
 use riscv_rt::entry;
 use semihosting::{println, process};
 
-use native::{COUNT, Image, TIME, VIEW, math::Fast};
+use native::{COUNT, Image, TIME, VIEW, WORLD, math::Fast};
 
-fn report(name: &str, twin: fn(&mut Image)) {
+// Not inlined, so that the stack holds the buffers of one twin at a time.
+#[inline(never)]
+fn report(name: &str, twin: fn(&Image, &mut Image)) {
+    let source = core::array::from_fn(|n| native::source_pixel(n as u32));
     let mut pixels = [0; COUNT];
-    mugo_markers::measure(|| black_box(twin)(black_box(&mut pixels)));
-    let checksum = native::checksum(pixels.map(u32::to_le_bytes).as_flattened());
-    println!("{name} {checksum:08x}");
+    mugo_markers::measure(|| black_box(twin)(black_box(&source), black_box(&mut pixels)));
+    println!("{name} {:08x}", native::checksum(pixels.iter().copied()));
+}
+
+#[inline(never)]
+fn report_particles() {
+    let mut particles = [native::initial_particle(0); COUNT];
+    for (n, particle) in (0..).zip(&mut particles) {
+        *particle = native::initial_particle(n);
+    }
+    let twin = black_box(native::particles as fn(&_, &mut _));
+    mugo_markers::measure(|| twin(black_box(&WORLD), black_box(&mut particles)));
+    let checksum = native::checksum(native::particle_words(&particles));
+    println!("particles {checksum:08x}");
 }
 
 #[entry]
 fn main() -> ! {
-    report("plasma", |pixels| {
+    report("plasma", |_, pixels| {
         native::plasma::<Fast>(black_box(TIME), pixels)
     });
-    report("mandelbrot", |pixels| {
+    report("noise", |_, pixels| {
+        native::noise::<Fast>(black_box(TIME), pixels)
+    });
+    report("raymarch", |_, pixels| {
+        native::raymarch::<Fast>(black_box(TIME), pixels)
+    });
+    report("mandelbrot", |_, pixels| {
         native::mandelbrot(black_box(&VIEW), pixels)
     });
+    report_particles();
+    report("blur", native::blur);
     process::exit(0)
 }
 
