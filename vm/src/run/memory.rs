@@ -63,7 +63,7 @@ fn scatter(words: &[Word], values: Operand<'_>, at: &WordAddress<'_>, lanes: usi
 }
 
 /// Stores a whole row, with a stride of one word. A negative sum wraps to beyond any buffer.
-#[inline(always)]
+#[inline(never)]
 fn scatter_all(words: &[Word], values: &[Word], indices: &[Word], offset: i32) {
     let store = |value: &Word, index: &Word| {
         put(
@@ -72,9 +72,11 @@ fn scatter_all(words: &[Word], values: &[Word], indices: &[Word], offset: i32) {
             value.get(),
         )
     };
-    for ([a, b], [i, j]) in values.as_chunks().0.iter().zip(indices.as_chunks().0) {
+    for ([a, b, c, d], [i, j, k, l]) in values.as_chunks().0.iter().zip(indices.as_chunks().0) {
         store(a, i);
         store(b, j);
+        store(c, k);
+        store(d, l);
     }
 }
 

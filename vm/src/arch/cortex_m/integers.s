@@ -32,7 +32,8 @@
     integer_row add
     spread SubInt
     integer_row sub
-    spread MulInt
+    integer_one MulInt, mul
+.Lrow_MulInt:
     integer_row mul
     spread And
     integer_row and
