@@ -93,8 +93,8 @@ impl Converter<'_> {
             }
         }
 
-        // A branch also ends the clause, so that some value goes through a row.
-        let (mut branching, mut selecting) = (costs.branch + costs.op(Op::Mov), 0);
+        // A branch also cuts the clause in three, and at each cut some value goes through a row.
+        let (mut branching, mut selecting) = (costs.branch + 2 * costs.op(Op::Mov), 0);
         let mut needs_mask = false;
         if branch.arms.iter().all(|arm| !arm.stmts.is_empty()) {
             branching += costs.second_arm;

@@ -241,14 +241,16 @@ fn a_sum_with_zero_stays_where_its_sign_shows() {
 fn a_short_if_becomes_a_select_and_a_dear_one_stays() {
     let short = "y = x; if id > 3 { y = u; }";
     let dear = "y = x; if id > 3 { y = sin(cos(x) / x); }";
-    let on_soft_float = |body, predicates| {
-        with(body, |options| {
-            (options.core, options.predicates) = (Core::SoftFloat, predicates)
-        })
-    };
-    assert!(!has(&on_soft_float(short, true), Control::If));
-    assert!(has(&on_soft_float(short, false), Control::If));
-    assert!(has(&on_soft_float(dear, true), Control::If));
+    for core in [Core::Fpu, Core::SoftFloat] {
+        let branches = |body, predicates| {
+            let case = with(body, |options| {
+                (options.core, options.predicates) = (core, predicates)
+            });
+            has(&case, Control::If)
+        };
+        assert!(!branches(short, true), "{core:?}");
+        assert!(branches(short, false) && branches(dear, true), "{core:?}");
+    }
 }
 
 #[test]
