@@ -55,6 +55,7 @@ pub(super) fn aliased(module: &Module) -> FxHashSet<Claim> {
 }
 
 /// A variable that is bound, or an element of an array of them.
+#[derive(Clone)]
 struct Resource {
     variable: Id,
     class: StorageClass,
@@ -115,20 +116,10 @@ impl<'a> Reader<'a> {
         // Samplers take no binding, so that limit alone would not end this.
         self.spend(count * limits::NAME_BYTES as u32)?;
         let elements = (0..count).map(|index| {
-            let name = format!("{}[{index}]", resource.name);
-            let claim = if index == 0 {
-                resource.claim
-            } else {
-                Claim::new(None)
-            };
-            self.bind_each(
-                &Resource {
-                    name,
-                    claim,
-                    ..*resource
-                },
-                element.clone(),
-            )
+            let mut part = resource.clone();
+            part.name += &format!("[{index}]");
+            part.claim.number = part.claim.number.filter(|_| index == 0);
+            self.bind_each(&part, element.clone())
         });
         let root = Root::Bindings(elements.collect::<Result<_>>()?);
         Ok(Pointer::new(root, Site::new(ty, Layout::Packed)))
@@ -166,7 +157,7 @@ impl<'a> Reader<'a> {
                 if let (Language::Hlsl, [array]) = (self.language, &members[..])
                     && array.ty.words == u32::MAX
                 {
-                    // glslang pads the elements as Vulkan would, and the user's bytes are Direct3D's.
+                    // glslang pads as Vulkan would, and the user's bytes are Direct3D's.
                     site.layout = Layout::Tight { row_major: false };
                 }
                 let space = Space::Binding(binding);

@@ -7,6 +7,7 @@ use super::size::within;
 use super::types::{Scalar, Type};
 use super::word::Word;
 use super::{Reader, Result, invalid, require, unsupported};
+use crate::Error;
 use smallvec::SmallVec;
 use std::rc::Rc;
 
@@ -77,6 +78,11 @@ impl<'a> Operands<'a> {
     }
 }
 
+/// The error for a pointer or a handle where the shader would have to hold it as a value.
+pub(super) fn not_data() -> Error {
+    unsupported("choices between pointers, textures or samplers")
+}
+
 impl<'a> Reader<'a> {
     pub(super) fn item(&mut self, id: Id) -> Result<Item<'a>> {
         match self.frame.items.get(&id) {
@@ -88,9 +94,7 @@ impl<'a> Reader<'a> {
     pub(super) fn data(&mut self, id: Id) -> Result<Data<'a>> {
         match self.item(id)? {
             Item::Data(data) => Ok(data),
-            _ => Err(unsupported(
-                "choices between pointers, textures or samplers",
-            )),
+            _ => Err(not_data()),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Loads and stores.
 
-use super::item::{Data, Item};
+use super::item::{Data, Item, not_data};
 use super::layout::{Layout, Site};
 use super::parse::Inst;
 use super::pointer::{Index, Pointer, Root};
@@ -121,11 +121,7 @@ impl<'a> Reader<'a> {
                 held.set(Some(handle));
                 return Ok(());
             }
-            _ => {
-                return Err(unsupported(
-                    "choices between pointers, textures or samplers",
-                ));
-            }
+            _ => return Err(not_data()),
         };
         let fits = data.ty.words == pointer.site.ty.words;
         require(fits, "a store has a value of the wrong type")?;
@@ -164,20 +160,14 @@ impl<'a> Reader<'a> {
         let [block, member] = inst.first()?;
         let block = self.pointer(block)?;
         let Pointer { root, site, .. } = self.part(block, self.code.constant(member))?;
-        let (
-            Root::Memory {
-                space: buffer @ Space::Binding(_),
-                ..
-            },
-            Some(array),
-        ) = (root, site.ty.sequence())
-        else {
-            return Err(invalid("a length is asked of what is no runtime array"));
+        let (space, array) = match (root, site.ty.sequence()) {
+            (Root::Memory { space, .. }, Some(array)) if space != Space::Lds => (space, array),
+            _ => return Err(invalid("a length is asked of what is no runtime array")),
         };
         let stride = site.stride(array);
         let declared = Site::new(site.ty.clone(), Layout::DECLARED).stride(array);
         self.frame.stride = (stride != declared).then_some([declared, stride]);
-        Ok(self.elements(buffer, site.offset, stride))
+        Ok(self.elements(space, site.offset, stride))
     }
 
     /// HLSL's `GetDimensions` gives a stride too. glslang stores it straight after the length, as a

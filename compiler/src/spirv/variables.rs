@@ -1,6 +1,6 @@
 //! Gives each variable its place: among a lane's variables, in LDS, or in a binding.
 
-use super::item::Item;
+use super::item::{Item, not_data};
 use super::layout::{Layout, Site};
 use super::parse::{Id, Inst};
 use super::pointer::{Pointer, Root};
@@ -70,9 +70,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn new_variable(&mut self, subject: &str, ty: &Type) -> Result<Variable> {
         if !ty.is_data() {
-            return Err(unsupported(
-                "choices between pointers, textures or samplers",
-            ));
+            return Err(not_data());
         }
         if ty.bytes() > limits::SCRATCH_BYTES {
             let (subject, unit) = (format!("{subject} takes"), "bytes of scratch memory");
