@@ -2,7 +2,7 @@
 
 use crate::{Folder, bytes_of};
 use image::RgbImage;
-use std::f64::consts::TAU;
+use std::{f64::consts::TAU, fs};
 
 #[test]
 fn plasma_is_its_four_waves() {
@@ -66,5 +66,26 @@ fn sum_adds_up_a_buffer_in_waves_of_any_size() {
              --buffer total=zeros:4 --out total=total.bin"
         ));
         assert_eq!(folder.read("total.bin"), bytes_of([200 * 201 / 2]));
+    }
+}
+
+#[test]
+fn the_compiled_examples_draw_the_same_on_the_boards() {
+    let folder = Folder::with("");
+    let examples = concat!(env!("CARGO_MANIFEST_DIR"), "/../shaders");
+    let paths = fs::read_dir(examples).unwrap().map(|e| e.unwrap().path());
+    let sources: Vec<_> = paths.filter(|p| p.extension().unwrap() != "vliw").collect();
+    assert!(sources.len() >= 12);
+    for path in sources {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        folder.write(name, fs::read(&path).unwrap());
+        folder.ok(&format!("build {name} -o a.mugo"));
+        let render = "render a.mugo --size 16x8 --time 4";
+        folder.ok(&format!("{render} -o pc.png"));
+        for board in ["netduinoplus2", "riscv32-virt"] {
+            folder.ok(&format!("{render} --on qemu:{board} -o board.png"));
+            let same = folder.read("board.png") == folder.read("pc.png");
+            assert!(same, "{name} on {board}");
+        }
     }
 }
