@@ -1,5 +1,4 @@
-//! `cargo xtask dist`, and the tasks that use what it builds: `demo` and `release-check`.
-//! And `gallery`, which shows the examples off too.
+//! The tasks that build the command and use it: `dist`, `demo`, `gallery` and `release-check`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -150,7 +149,8 @@ pub fn release_check() -> Result<()> {
 
     let environment = test::environment()?;
     announce("running the long tests");
-    cargo("test --locked --release --workspace --tests --no-fail-fast -- --ignored")
+    cargo("test --locked --release -p mugo-compiler -p mugo-host-tests --tests --no-fail-fast")
+        .args(["--", "--ignored"])
         .envs(environment)
         .run()
 }

@@ -113,8 +113,8 @@ fn each_example_draws_what_llvmpipe_draws() {
 }
 
 #[test]
-#[ignore = "long"]
-fn each_example_draws_what_llvmpipe_draws_for_ten_minutes() {
+#[ignore = "takes minutes; for release checks"]
+fn each_example_draws_what_llvmpipe_draws_at_many_times() {
     assert_examples_agree(&[0.0, 0.5, 3.0, 7.7, 13.0, 42.0, 99.9, 300.0, 600.0]);
 }
 
