@@ -84,7 +84,7 @@ fn measure_board(core: &Core, twins_image: &Path) -> Result<Vec<String>> {
 
 /// Runs a workload on a board, and checks its output.
 fn cycles(connection: &mut Connection, workload: &Workload, shader: &Shader) -> Result<u64> {
-    let work = workload.work(shader, 4)?;
+    let work = workload.work(shader)?;
     let outcome = connection.run(&work)?;
     workload.check(&outcome)?;
     ensure!(
@@ -126,7 +126,7 @@ fn twin_cycles(core: &Core, image: &Path) -> Result<Vec<u64>> {
 }
 
 fn measure_pc(workload: &Workload) -> Result<()> {
-    let work = workload.work(&workload.compile(&Options::default())?, 4)?;
+    let work = workload.work(&workload.compile(&Options::default())?)?;
     workload.check(&pc::run(&work)?)?;
     let mugo = nanoseconds_each(|| drop(black_box(pc::run(&work))));
     let mut native = 0.0;

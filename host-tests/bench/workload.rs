@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use mugo_compiler::{Language, Options};
 use mugo_host::{BuildOptions, Contents, Outcome, Setup, Shader, Slot, Value, Work};
 
-use crate::native::{self, COUNT, Image, TIME, VIEW, WORLD, math::Fast};
+use crate::native::{self, COUNT, Image, SIZE, TIME, VIEW, WORLD, math::Fast};
 
 pub struct Workload {
     pub name: &'static str,
@@ -135,21 +135,27 @@ impl Workload {
         Ok(Shader::from_bytes(compile(self.source, options)?)?)
     }
 
-    /// The dispatch of this many quarters of the invocations.
-    pub fn work(&self, shader: &Shader, quarters: u32) -> Result<Work> {
+    /// The dispatch of all the invocations.
+    pub fn work(&self, shader: &Shader) -> Result<Work> {
+        self.first_groups(shader, 16)
+    }
+
+    /// The dispatch of up to four groups of 64, or of all sixteen, with buffers no larger than that.
+    fn first_groups(&self, shader: &Shader, count: u32) -> Result<Work> {
         let mut setup = Setup::new(shader);
         for (name, values) in self.uniforms {
             let values: Vec<_> = values.iter().copied().map(Value::Float).collect();
             setup.set_uniform(name, &values)?;
         }
-        let count = COUNT / 4 * quarters as usize;
-        let (mut buffers, mut groups) = (vec![("pixels", vec![0; count])], [4, quarters, 1]);
+        let mut groups = [count.min(4), count.div_ceil(4), 1];
+        let rows = 8 * groups[1] as usize;
+        let mut buffers = vec![("pixels", vec![0; rows * SIZE])];
         match self.twin {
             Twin::Draws(_) => {}
-            Twin::Blur => buffers.push(("source", photo().into())),
+            Twin::Blur => buffers.push(("source", photo()[..SIZE.min(rows + 1) * SIZE].into())),
             Twin::Particles => {
-                let words = native::particle_words(&particles()[..count]).collect();
-                (buffers[0], groups) = (("particles", words), [4 * quarters, 1, 1]);
+                let words = native::particle_words(&particles()[..64 * count as usize]).collect();
+                (buffers[0], groups) = (("particles", words), [count, 1, 1]);
             }
         }
         for (name, _) in &buffers {
@@ -212,7 +218,7 @@ mod tests {
     fn each_listing_draws_the_picture_of_its_twin() -> Result<()> {
         for workload in &WORKLOADS {
             if let Some(listing) = &workload.listing {
-                workload.check(&pc::run(&workload.work(&listing.assemble()?, 4)?)?)?;
+                workload.check(&pc::run(&workload.work(&listing.assemble()?)?)?)?;
             }
         }
         Ok(())
@@ -224,7 +230,7 @@ mod tests {
         for workload in &WORKLOADS {
             for level in [Level::O0, Level::O1, Level::O2] {
                 options.level = level;
-                workload.check(&pc::run(&workload.work(&workload.compile(&options)?, 4)?)?)?;
+                workload.check(&pc::run(&workload.work(&workload.compile(&options)?)?)?)?;
             }
         }
         Ok(())
@@ -239,12 +245,14 @@ mod tests {
                 options.core = Core::SoftFloat;
             }
             for workload in &WORKLOADS {
-                // The smallest board has no room for all the particles.
-                let quarters = if workload.name == "particles" { 1 } else { 3 };
-                let on_pc = workload.work(&workload.compile(&Options::default())?, quarters)?;
-                let on_board = workload.work(&workload.compile(&options)?, quarters)?;
-                let (expected, found) = (pc::run(&on_pc)?, connection.run(&on_board)?);
+                // The smallest board has no room for the whole buffers.
+                let groups = if board.ram_bytes < 32 << 10 { 2 } else { 16 };
+                let on_pc =
+                    workload.first_groups(&workload.compile(&Options::default())?, groups)?;
+                let on_board = workload.first_groups(&workload.compile(&options)?, groups)?;
                 let (name, board) = (workload.name, board.name);
+                let (expected, found) = (pc::run(&on_pc)?, connection.run(&on_board));
+                let found = found.with_context(|| format!("{name} on {board}"))?;
                 assert!(found.slots == expected.slots, "{name} on {board}");
             }
         }

@@ -20,7 +20,7 @@ usage: cargo xtask TASK
   demo             render a shader on the PC and on two emulated boards, and compare
   test             check formatting and lints, build the firmware, run every test
   dist             put mugo and all that it needs into target/dist/
-  bench            measure cycles against native Rust
+  bench            measure cycles against native Rust, and the compiler's speed
   costs [--check]  measure the compiler's table of costs, or see that it still holds
   size             measure flash and RAM
   release-check    try the dist folder elsewhere, package the crates, run the long tests

@@ -148,7 +148,9 @@ impl Generator {
             3 => {
                 let element = self.ty();
                 let most = (24 / element.words()).clamp(2, 12);
-                element.array(self.rng.usize(1..=most))
+                // glslang folds a constant array of one array of matrices into nonsense.
+                let least = 1 + usize::from(self.language != Language::Wgsl);
+                element.array(self.rng.usize(least..=most))
             }
             4 if !self.structs.is_empty() => self.pick(&self.structs.clone()),
             _ => Type::Vector(self.scalar(), 1),
