@@ -1,11 +1,12 @@
 //! Measures the compiler's speed, and how its time and memory grow with a shader's size.
 //!
-//! Times are the process's CPU time, and the best of several runs, so other work on the machine
-//! hardly moves them.
+//! Times are the process's CPU time, and the best of several runs. Other work on the machine still
+//! moves them, through the caches.
 
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use cpu_time::ProcessTime;
 use mugo_compiler::{Language, Options, Spirv};
 use mugo_isa::build::{Instruction, Program};
@@ -93,10 +94,8 @@ fn growth() -> Result<Vec<String>> {
         "shape", "operations", "milliseconds", "times", "KiB of heap", "times"
     );
     let mut excesses = Vec::new();
-    for (name, build) in SHAPES {
-        let modules = [1, 10].map(|scale| build(scale * large::UNITS));
-        let [small, large] = modules.map(|words| Cost::of(&Spirv::new(words?, Language::Spirv)));
-        let (small, large) = (small?, large?);
+    for (name, _) in SHAPES {
+        let [small, large] = Cost::at_two_sizes(name)?;
         let time = large.time.div_duration_f64(small.time);
         let memory = large.heap_bytes as f64 / small.heap_bytes as f64;
         println!(
@@ -128,17 +127,50 @@ struct Cost {
 }
 
 impl Cost {
-    fn of(spirv: &Spirv) -> Result<Self> {
-        let compile = || Ok(mugo_compiler::compile(spirv, &Options::default())?.bytes);
-        let before = HEAP.current_usage();
-        HEAP.reset_peak_usage();
-        let time = best_of(15, compile)?;
+    /// Each run has a process of its own, as `mugo build` has. In one process, the allocator would
+    /// keep the small module's memory between runs, and only the large one would pay for pages.
+    fn at_two_sizes(shape: &str) -> Result<[Self; 2]> {
+        let run = |units| Self::in_child(shape, units);
+        let sizes = [large::UNITS, 10 * large::UNITS];
+        let mut best = [run(sizes[0])?, run(sizes[1])?];
+        for _ in 1..15 {
+            for (best, units) in best.iter_mut().zip(sizes) {
+                best.time = best.time.min(run(units)?.time);
+            }
+        }
+        Ok(best)
+    }
+
+    fn in_child(shape: &str, units: usize) -> Result<Self> {
+        let output = Command::new(std::env::current_exe()?)
+            .args(["compile-once", shape, &units.to_string()])
+            .stderr(Stdio::inherit())
+            .output()?;
+        let said = String::from_utf8(output.stdout)?;
+        let numbers: Vec<usize> = said.split_whitespace().flat_map(str::parse).collect();
+        let [operations, microseconds, heap_bytes] = numbers[..] else {
+            bail!("{shape} of {units} units was not compiled");
+        };
         Ok(Self {
-            heap_bytes: HEAP.peak_usage() - before,
-            operations: operations(&compile()?)?,
-            time,
+            operations,
+            time: Duration::from_micros(microseconds as u64),
+            heap_bytes,
         })
     }
+}
+
+/// The child's part: compiles one of the [`SHAPES`], and prints its [`Cost`].
+pub fn compile_once(shape: &str, units: usize) -> Result<()> {
+    let found = SHAPES.iter().find(|(name, _)| *name == shape);
+    let (_, build) = found.context("there is no such shape")?;
+    let spirv = Spirv::new(build(units)?, Language::Spirv);
+    let before = HEAP.current_usage();
+    HEAP.reset_peak_usage();
+    let start = ProcessTime::now();
+    let file = mugo_compiler::compile(&spirv, &Options::default())?.bytes;
+    let (time, heap_bytes) = (start.elapsed(), HEAP.peak_usage() - before);
+    println!("{} {} {heap_bytes}", operations(&file)?, time.as_micros());
+    Ok(())
 }
 
 /// The ALU, scalar and memory operations in a program file.

@@ -35,6 +35,10 @@ fn run() -> Result<()> {
     let excesses = match &arguments[..] {
         [mode, table] if mode == "write-costs" => return costs::write(table),
         [mode, table] if mode == "check-costs" => return costs::check(table),
+        [mode, shape, units] if mode == "compile-once" => {
+            let units = units.to_string_lossy().parse()?;
+            return compiling::compile_once(&shape.to_string_lossy(), units);
+        }
         [mode] if mode == "compiler" => compiling::measure()?,
         images @ [_, _] => [running::measure(images)?, compiling::measure()?].concat(),
         _ => bail!("run this with `cargo xtask bench`"),
