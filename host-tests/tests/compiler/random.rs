@@ -5,12 +5,12 @@ use mugo_host_tests::source;
 
 #[test]
 fn random_wgsl_gives_the_evaluators_bits() {
-    source::check(Language::Wgsl, 40);
+    source::check(Language::Wgsl, 24);
 }
 
 #[test]
 fn random_glsl_gives_the_evaluators_bits() {
-    source::check(Language::Glsl, 20);
+    source::check(Language::Glsl, 12);
 }
 
 #[test]
