@@ -182,8 +182,20 @@ mod tests {
             words.dedup();
             words.len() > 12
         };
-        let trials = (0..30).map(|seed| Trial::new(Language::Wgsl, &mut Rng::with_seed(seed)));
+        let trials = (0..150).map(|seed| Trial::new(Language::Wgsl, &mut Rng::with_seed(seed)));
         let telling = trials.filter(is_telling).count();
-        assert!(telling >= 20, "only {telling} of 30");
+        assert!(telling >= 100, "only {telling} of 150");
+    }
+
+    #[test]
+    fn the_rewrites_of_fast_math_are_noticed() {
+        let mut options = Options::default();
+        options.fast_math = true;
+        let differs = |seed| {
+            let mut trial = Trial::new(Language::Wgsl, &mut Rng::with_seed(seed));
+            trial.variants = vec![options.clone()];
+            matches!(trial.run(), Err((Step::Comparing, _)))
+        };
+        assert!((0..30).any(differs));
     }
 }
