@@ -134,6 +134,14 @@ impl Program {
         })
     }
 
+    /// Adds one of its [other names](crate::Program::other_names), unless that is too long.
+    pub fn add_other_name(&mut self, binding: u8, name: &str) {
+        if let Ok(length) = name.len().try_into() {
+            let section = self.skipped_sections.entry(tag::OTHER_NAMES).or_default();
+            section.extend([binding, length].into_iter().chain(name.bytes()));
+        }
+    }
+
     /// A file that holds this program alone.
     pub fn to_file(&self) -> Result<Vec<u8>, WriteError> {
         write_file(core::slice::from_ref(self))

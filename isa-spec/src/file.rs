@@ -29,6 +29,7 @@ pub(crate) mod tag {
     pub const KNOWN: usize = 7;
     /// A reader may skip a section with this tag or a higher one.
     pub const SKIPPABLE: u16 = 0x8000;
+    pub const OTHER_NAMES: u16 = 0x8100;
 }
 
 /// CRC-32 as zlib has it. A table of 16 words, where the usual one has 256, saves 3% of the flash
@@ -184,7 +185,18 @@ impl<'a> Program<'a> {
         Instructions::new(self.section(tag::CODE))
     }
 
-    /// The tag and the bytes of each section that this version does not know and may skip.
+    /// What else the source calls a binding, such as its block's name: the binding's index, and
+    /// the name. They stand among the [skipped sections](Self::skipped_sections).
+    pub fn other_names(&self) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+        let section = self
+            .skipped_sections()
+            .find(|&(tag, _)| tag == tag::OTHER_NAMES);
+        records(Reader(section.unwrap_or_default().1), |reader| {
+            Some((reader.u8()?.into(), bytes::text(reader.name()?)))
+        })
+    }
+
+    /// The tag and the bytes of each section that a reader may skip.
     pub fn skipped_sections(&self) -> impl Iterator<Item = (u16, &'a [u8])> + use<'a> {
         records(self.skippable.clone(), section)
     }

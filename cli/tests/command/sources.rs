@@ -52,6 +52,24 @@ fn an_hlsl_particle_update_runs_in_groups_of_1000() {
     assert!(folder.read("out.bin") == floats((0..2000).flat_map(after)));
 }
 
+#[test]
+fn a_glsl_buffer_goes_by_its_variable_its_block_and_its_one_member() {
+    let folder = with(
+        "a.comp",
+        "layout(binding = 0) buffer Source { float values[]; } from;
+         layout(binding = 1) buffer Target { float halves[]; };
+         void main() { halves[0] = from.values[0] / 2.0; }",
+    );
+    folder.write("in.bin", floats([3.0]));
+    folder.ok("build a.comp");
+    for (from, to) in [("from", "Target"), ("Source", "halves"), ("values", "1")] {
+        folder.ok(&format!(
+            "run a.mugo --buffer {from}=in.bin --buffer {to}=zeros:4 --out {to}={from}.out"
+        ));
+        assert_eq!(folder.read(&format!("{from}.out")), floats([1.5]));
+    }
+}
+
 const CLEAR: &str = "RWTexture2D<float4> target : register(u0);
 [numthreads(THREADS)]
 void main(uint3 id : SV_DispatchThreadID) { target[id.xy] = float4(1, 0.2, 0, 1); }";

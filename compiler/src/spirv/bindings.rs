@@ -154,6 +154,7 @@ impl<'a> Reader<'a> {
                 let writable = may_write && !(0..members.len() as u32).all(is_fixed)
                     || self.language == Language::Glsl && self.aliased.contains(&claim);
                 let binding = self.bind_buffer(writable, name, claim)?;
+                self.add_other_names(binding, name, &ty);
                 if let (Language::Hlsl, [array]) = (self.language, &members[..])
                     && array.ty.words == u32::MAX
                 {
@@ -170,11 +171,37 @@ impl<'a> Reader<'a> {
                 }
                 let is_loose = name == LOOSE_UNIFORMS || LOOSE_HLSL_UNIFORMS.contains(&name);
                 let name = if is_loose { "" } else { name };
-                Root::Uniforms(self.bind_uniforms(&site, name, claim)?)
+                let binding = self.bind_uniforms(&site, name, claim)?;
+                if !is_loose {
+                    self.add_other_names(binding, name, &ty);
+                }
+                Root::Uniforms(binding)
             }
             _ => return Err(unsupported("uniforms outside any block")),
         };
         Ok(Pointer::new(root, site))
+    }
+
+    /// A GLSL block goes by its own name as well as its variable's, and a buffer by that of its one
+    /// member too. A view adds its names to those of the buffer that it shares.
+    fn add_other_names(&mut self, binding: u8, name: &str, block: &Type) {
+        if !matches!(self.language, Language::Glsl | Language::Spirv) {
+            return;
+        }
+        let own = self.program.bindings[usize::from(binding)].clone();
+        let mut names = vec![name, self.module.name(block.id)];
+        if let (BindingKind::Buffer { .. }, Kind::Struct(members)) = (own.kind, &block.kind)
+            && members.len() == 1
+        {
+            names.push(self.module.name((block.id, 0)));
+        }
+        names.dedup();
+        for name in names
+            .into_iter()
+            .filter(|&name| !name.is_empty() && name != own.name)
+        {
+            self.program.add_other_name(binding, name);
+        }
     }
 
     /// Buffers of one number are views of one binding. But HLSL's `t0` and `u0` are not, whichever

@@ -38,7 +38,7 @@ impl Wanted {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Exact,
-    /// A uniform without its block, or a binding as a listing spells it.
+    /// A uniform without its block, or a binding by another name or as a listing spells it.
     Short,
     OtherCase,
     /// Each kind has its own numbers, so a bare one goes to the likeliest kind.
@@ -54,11 +54,13 @@ pub(super) fn find_binding<'a>(
     name: &str,
 ) -> Result<(usize, Binding<'a>), Error> {
     let candidates = (program.bindings().enumerate()).filter(|(_, b)| wanted.admits(b.kind()));
-    let fit = |(_, binding): &(usize, Binding)| {
+    let fit = |&(index, ref binding): &(usize, Binding)| {
         let is_name = |other: &str| !name.is_empty() && other.eq_ignore_ascii_case(name);
         if !name.is_empty() && binding.name() == name {
             Some(Fit::Exact)
-        } else if spellings(binding).iter().any(|spelling| is_name(spelling)) {
+        } else if spellings(binding).iter().any(|spelling| is_name(spelling))
+            || program.other_names().any(|other| other == (index, name))
+        {
             Some(Fit::Short)
         } else if is_name(binding.name()) {
             Some(Fit::OtherCase)
