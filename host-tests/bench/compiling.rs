@@ -1,7 +1,6 @@
 //! Measures the compiler's speed, and how its time and memory grow with a shader's size.
 //!
-//! Times are the process's CPU time, and the best of several runs. Other work on the machine still
-//! moves them, through the caches.
+//! Times are the process's CPU time. Other work on the machine still moves them, through the caches.
 
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -130,15 +129,17 @@ impl Cost {
     /// Each run has a process of its own, as `mugo build` has. In one process, the allocator would
     /// keep the small module's memory between runs, and only the large one would pay for pages.
     fn at_two_sizes(shape: &str) -> Result<[Self; 2]> {
-        let run = |units| Self::in_child(shape, units);
-        let sizes = [large::UNITS, 10 * large::UNITS];
-        let mut best = [run(sizes[0])?, run(sizes[1])?];
-        for _ in 1..15 {
-            for (best, units) in best.iter_mut().zip(sizes) {
-                best.time = best.time.min(run(units)?.time);
+        let mut runs = [Vec::new(), Vec::new()];
+        for _ in 0..21 {
+            for (runs, scale) in runs.iter_mut().zip([1, 10]) {
+                runs.push(Self::in_child(shape, scale * large::UNITS)?);
             }
         }
-        Ok(best)
+        // The median, as a short run is more likely than a long one to fit a quiet moment.
+        Ok(runs.map(|mut runs| {
+            runs.sort_by_key(|run| run.time);
+            runs.swap_remove(runs.len() / 2)
+        }))
     }
 
     fn in_child(shape: &str, units: usize) -> Result<Self> {
