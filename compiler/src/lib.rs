@@ -22,6 +22,10 @@ pub use front::{Language, NESTING, SOURCE_BYTES, Spirv, translate, translate_met
 pub use opt::passes;
 pub use options::{Core, Level, Options};
 
+/// A map whose entries lie in the order of their making. In a large shader that keeps those in use
+/// close together, and in the cache.
+type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+
 /// What the compiler made of a shader.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -5,11 +5,11 @@
 //! and parameters that can have one value only.
 
 use super::{Context, algebra, simplify};
-use crate::Level;
 use crate::ir::{Args, End, If, Inst, Loop, Opcode, Region, Shader, Stmt, Value};
+use crate::{Level, OrderedMap};
+use indexmap::map::Entry;
 use mugo_isa::Op;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::hash_map::Entry;
+use rustc_hash::FxHashSet;
 use std::mem::{replace, take};
 
 /// How many parts of a condition made of `&&` or `||` are remembered. It may have any number.
@@ -37,14 +37,8 @@ pub(super) struct Rewriter<'a> {
     /// The region that is being written.
     stmts: Vec<Stmt>,
     /// What holds there: which instructions have run, and which conditions are known.
-    numbers: FxHashMap<Inst, Value>,
-    known: FxHashMap<Value, bool>,
-    facts: Vec<Fact>,
-}
-
-enum Fact {
-    Numbered(Value),
-    Known(Value),
+    numbers: OrderedMap<Inst, Value>,
+    known: OrderedMap<Value, bool>,
 }
 
 impl<'a> Rewriter<'a> {
@@ -67,9 +61,8 @@ impl<'a> Rewriter<'a> {
             simplifies,
             copies: vec![None; old.values()],
             stmts: Vec::new(),
-            numbers: FxHashMap::default(),
-            known: FxHashMap::default(),
-            facts: Vec::new(),
+            numbers: OrderedMap::default(),
+            known: OrderedMap::default(),
         }
     }
 
@@ -94,11 +87,8 @@ impl<'a> Rewriter<'a> {
             opcode,
             args: args.into(),
         };
-        let value = *self.numbers.entry(inst).or_insert_with(|| {
-            let value = self.new.push(&mut self.stmts, opcode, args);
-            self.facts.push(Fact::Numbered(value));
-            value
-        });
+        let push = || self.new.push(&mut self.stmts, opcode, args);
+        let value = *self.numbers.entry(inst).or_insert_with(push);
         self.as_known(value)
     }
 
@@ -144,7 +134,7 @@ impl<'a> Rewriter<'a> {
             };
             if let Entry::Vacant(unknown) = self.known.entry(value) {
                 unknown.insert(holds);
-                self.facts.push(Fact::Known(value));
+
                 let whole = if holds { Op::And } else { Op::Or };
                 pending.extend(self.new.args_of::<2>(value, whole).into_iter().flatten());
             }
@@ -153,17 +143,14 @@ impl<'a> Rewriter<'a> {
 
     /// Copies a region into one of its own, in which this condition may be known.
     fn region(&mut self, old: &Region, known: Option<(Value, bool)>) -> Region {
-        let (outer, mark) = (take(&mut self.stmts), self.facts.len());
+        let outer = take(&mut self.stmts);
+        let (numbered, assumed) = (self.numbers.len(), self.known.len());
         if let Some((condition, holds)) = known {
             self.assume(condition, holds);
         }
         let end = self.inline(old);
-        for fact in self.facts.drain(mark..) {
-            match fact {
-                Fact::Numbered(value) => _ = self.numbers.remove(&self.new[value]),
-                Fact::Known(value) => _ = self.known.remove(&value),
-            }
-        }
+        forget(&mut self.numbers, numbered);
+        forget(&mut self.known, assumed);
         let stmts = replace(&mut self.stmts, outer);
         Region { stmts, end }
     }
@@ -309,5 +296,12 @@ impl<'a> Rewriter<'a> {
         };
         let values = results.iter().enumerate().map(stand_in).collect();
         (results, values)
+    }
+}
+
+/// Drops all but the first entries, in time that depends only on how many go.
+fn forget<K, V>(map: &mut OrderedMap<K, V>, kept: usize) {
+    while map.len() > kept {
+        map.pop();
     }
 }

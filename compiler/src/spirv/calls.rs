@@ -6,6 +6,7 @@ use super::module::Function;
 use super::parse::{Id, Inst};
 use super::types::Type;
 use super::{Reader, Result, invalid, require};
+use crate::OrderedMap;
 use crate::ir::{End, Label, Variable};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::mem::replace;
@@ -15,7 +16,7 @@ use std::rc::Rc;
 #[derive(Default)]
 pub(super) struct Frame<'a> {
     /// Its parameters and results. One that is refused may hold the error for its first use.
-    pub items: FxHashMap<Id, Result<Item<'a>>>,
+    pub items: OrderedMap<Id, Result<Item<'a>>>,
     /// The variable that carries each phi's value along an edge.
     pub phis: FxHashMap<Id, Variable>,
     /// The blocks that have been read.

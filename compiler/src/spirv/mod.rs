@@ -40,7 +40,7 @@ mod variables;
 mod word;
 
 use crate::ir::Shader;
-use crate::{Error, Language, Options, Spirv};
+use crate::{Error, Language, Options, OrderedMap, Spirv};
 use builder::Builder;
 use item::Item;
 use module::Module;
@@ -67,7 +67,7 @@ pub(crate) fn read(spirv: &Spirv, options: &Options) -> Result<(Program, Shader)
         code: &code,
         program: Program::new(Header::new(stage)),
         types: FxHashMap::default(),
-        globals: FxHashMap::default(),
+        globals: OrderedMap::default(),
         tables: tables::Tables::new(&module),
         claims: Vec::new(),
         aliased: bindings::aliased(&module),
@@ -98,7 +98,7 @@ struct Reader<'a> {
     /// Each type, or why whatever uses it is refused.
     types: FxHashMap<Id, Result<Rc<types::Type>>>,
     /// Likewise the constants, and the global variables that have been met.
-    globals: FxHashMap<Id, Result<Item<'a>>>,
+    globals: OrderedMap<Id, Result<Item<'a>>>,
     tables: tables::Tables,
     /// For each of the program's bindings, the number that it asks for.
     claims: Vec<bindings::Claim>,

@@ -231,6 +231,7 @@ impl<'a> Function<'a> {
                 moves.push(Move { phi, ty, value });
             }
         }
+        body.shrink_to_fit();
         self.returns += usize::from(matches!(terminator.op, Op::Return | Op::ReturnValue));
         let earlier = self.positions.insert(id, self.blocks.len());
         self.blocks.push(Block {
