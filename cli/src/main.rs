@@ -17,6 +17,11 @@ use mugo_host::Worker;
 use mugo_host::board::BOARDS;
 use std::process::ExitCode;
 
+/// The compiler makes many small nodes. With glibc's allocator a large shader's end up scattered,
+/// and take a quarter longer.
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     if std::env::args_os()
         .nth(1)

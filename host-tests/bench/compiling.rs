@@ -7,15 +7,17 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use cpu_time::ProcessTime;
+use mimalloc::MiMalloc;
 use mugo_compiler::{Language, Options, Spirv};
 use mugo_isa::build::{Instruction, Program};
-use peak_alloc::PeakAlloc;
+use peakmem_alloc::{PeakMemAlloc, PeakMemAllocTrait};
 
 use crate::large::{self, SHAPES};
 use crate::workload::{self, WORKLOADS};
 
+/// The allocator of the `mugo` command, with a count.
 #[global_allocator]
-static HEAP: PeakAlloc = PeakAlloc;
+static HEAP: PeakMemAlloc<MiMalloc> = PeakMemAlloc::new(MiMalloc);
 
 const LEAST_SHADERS_A_SECOND: f64 = 300.0;
 const LARGE_OPERATIONS: usize = 10_000;
@@ -165,11 +167,10 @@ pub fn compile_once(shape: &str, units: usize) -> Result<()> {
     let found = SHAPES.iter().find(|(name, _)| *name == shape);
     let (_, build) = found.context("there is no such shape")?;
     let spirv = Spirv::new(build(units)?, Language::Spirv);
-    let before = HEAP.current_usage();
-    HEAP.reset_peak_usage();
+    HEAP.reset_peak_memory();
     let start = ProcessTime::now();
     let file = mugo_compiler::compile(&spirv, &Options::default())?.bytes;
-    let (time, heap_bytes) = (start.elapsed(), HEAP.peak_usage() - before);
+    let (time, heap_bytes) = (start.elapsed(), HEAP.get_peak_memory());
     println!("{} {} {heap_bytes}", operations(&file)?, time.as_micros());
     Ok(())
 }

@@ -85,6 +85,8 @@ impl Worker {
         let request = postcard::to_allocvec(request).map_err(io::Error::other)?;
         let mut child = Command::new(&self.program)
             .arg(&self.argument)
+            // mimalloc would set a gigabyte aside at its start, and that counts against the cap.
+            .env("MIMALLOC_ARENA_RESERVE", "32MiB")
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
