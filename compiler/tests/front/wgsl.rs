@@ -72,6 +72,17 @@ fn an_override_has_its_default_or_the_value_given_by_name_or_id() {
 }
 
 #[test]
+fn an_override_sizes_an_array_that_stands_before_other_constants() {
+    let source = format!(
+        "override n = 2u; var<workgroup> tile: array<u32, n>; var<private> v = vec2(7u, 8u);\n{}",
+        wgsl("for (var i = 0u; i < 4; i++) { tile[i] = v.x; b[i] = tile[i]; }")
+    );
+    let with = |defines| run(&build("a.wgsl", &source, &defining(defines)));
+    assert_eq!(with(&[]), [7, 7, 0, 0]);
+    assert_eq!(with(&[("n", "3")]), [7, 7, 7, 0]);
+}
+
+#[test]
 fn a_value_that_no_override_can_take_is_refused() {
     let cases = [
         (("thread", "1"), "it has threads, gain, twice, on"),

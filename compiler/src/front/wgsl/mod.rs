@@ -11,7 +11,8 @@ use naga::back::pipeline_constants::process_overrides;
 use naga::back::spv::Capability;
 use naga::back::{PipelineConstants, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{EntryPoint, FastHashSet, Module, ShaderStage};
+use naga::{ArraySize, EntryPoint, FastHashSet, Module, ShaderStage, Type, TypeInner};
+use std::num::NonZero;
 use std::sync::LazyLock;
 
 /// All but 8-bit integers, without which naga packs and unpacks bytes in words.
@@ -33,8 +34,9 @@ pub(super) fn translate(job: &Job) -> Result<Spirv, Error> {
     if pointers::pass_copies(&mut module) {
         info = validate(&module)?;
     }
-    let entry = choose_entry(&module, job.options.entry.as_deref())?;
     let values = override_values(&module, &job.options.defines)?;
+    fix_array_sizes(&mut module, &values);
+    let entry = choose_entry(&module, job.options.entry.as_deref())?;
     let (fixed, info) =
         process_overrides(&module, &info, Some((entry.stage, &entry.name)), &values)
             .map_err(|error| unfixed(&text, &module, error))?;
@@ -139,6 +141,36 @@ fn override_values(
         Ok((key(item).unwrap_or_default(), number))
     };
     defines.iter().map(entry).collect()
+}
+
+/// Gives an array whose size is an override the value that was set for that. Left to itself, naga
+/// puts the value after all other constants, and then refuses the order of its own types.
+fn fix_array_sizes(module: &mut Module, values: &PipelineConstants) {
+    let sized = |(handle, ty): (naga::Handle<Type>, &Type)| {
+        let TypeInner::Array {
+            base,
+            size: ArraySize::Pending(count),
+            stride,
+        } = ty.inner
+        else {
+            return None;
+        };
+        let count = *values.get(&key(&module.overrides[count])?)?;
+        let size = ArraySize::Constant(NonZero::new(count as u32)?);
+        // No two types may be equal, so it gets a name that no source can spell.
+        let name = Some(format!("array {}", handle.index()));
+        Some((
+            handle,
+            Type {
+                name,
+                inner: TypeInner::Array { base, size, stride },
+            },
+        ))
+    };
+    let fixed: Vec<_> = module.types.iter().filter_map(sized).collect();
+    for (handle, ty) in fixed {
+        module.types.replace(handle, ty);
+    }
 }
 
 /// The value of a literal, with or without WGSL's suffix.
