@@ -48,6 +48,7 @@ pub(super) fn preprocess(
     // SAFETY: The shader is live. The preamble, and all that `input` points to, were made before it
     // and so outlive it. Nothing else touches `includes` while the callback may.
     unsafe {
+        sys::glslang_shader_set_options(shader.0, options(unit).0);
         sys::glslang_shader_set_preamble(shader.0, preamble.as_ptr());
         match sys::glslang_shader_preprocess(shader.0, &input) {
             0 => Err(string(sys::glslang_shader_get_info_log(shader.0))),
@@ -60,15 +61,11 @@ pub(super) fn preprocess(
 pub(super) fn compile(unit: &Unit, entry: &str) -> Result<Vec<u32>, String> {
     let (code, entry, limits) = (c_string(unit.code), c_string(entry), limits());
     let input = input(unit, &code, &limits);
-    let mut options = ShaderOptions::AUTO_MAP_BINDINGS | ShaderOptions::AUTO_MAP_LOCATIONS;
-    if !unit.is_hlsl {
-        // It gathers loose uniforms in a block.
-        options |= ShaderOptions::VULKAN_RULES_RELAXED;
-    }
+
     let shader = Shader::new(&input);
     // SAFETY: The shader is live, and every string and all that `input` points to outlive it.
     unsafe {
-        sys::glslang_shader_set_options(shader.0, options.0);
+        sys::glslang_shader_set_options(shader.0, options(unit).0);
         sys::glslang_shader_set_entry_point(shader.0, entry.as_ptr());
         sys::glslang_shader_set_preprocessed_code(shader.0, code.as_ptr());
         if sys::glslang_shader_parse(shader.0, &input) == 0 {
@@ -104,6 +101,17 @@ pub(super) fn compile(unit: &Unit, entry: &str) -> Result<Vec<u32>, String> {
         }
         let words = sys::glslang_program_SPIRV_get_ptr(program.0);
         Ok(slice::from_raw_parts(words, sys::glslang_program_SPIRV_get_size(program.0)).to_vec())
+    }
+}
+
+/// The preprocessor gets them too. glslang builds a table of built-ins for each set of rules that
+/// it meets, and that is most of its time.
+fn options(unit: &Unit) -> ShaderOptions {
+    let options = ShaderOptions::AUTO_MAP_BINDINGS | ShaderOptions::AUTO_MAP_LOCATIONS;
+    match unit.is_hlsl {
+        true => options,
+        // It gathers loose uniforms in a block.
+        false => options | ShaderOptions::VULKAN_RULES_RELAXED,
     }
 }
 
