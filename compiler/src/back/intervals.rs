@@ -13,6 +13,8 @@ pub(super) struct Interval {
     pub start: usize,
     pub end: usize,
     pub writes: u32,
+    /// It is first written in a loop, and read after that loop.
+    pub leaves_loop: bool,
     /// How often it is taken to be read, and written, for one run of the shader.
     pub read_frequency: u64,
     pub write_frequency: u64,
@@ -41,6 +43,8 @@ pub(super) fn last_read(step: &Step, position: usize) -> usize {
 impl Intervals {
     pub fn new(code: &Code) -> Self {
         let mut intervals = vec![Interval::default(); code.banks.len()];
+        // For each register, how many loops are open at its first write.
+        let mut depths = vec![0; code.banks.len()];
         // The first point of each open loop, and the registers that must last through it.
         let mut loops: Vec<(usize, Vec<Reg>)> = Vec::new();
         for (position, step) in code.steps.iter().enumerate() {
@@ -50,11 +54,14 @@ impl Intervals {
                 let interval = &mut intervals[reg.index()];
                 (interval.end, interval.read_frequency) =
                     (read, interval.read_frequency + frequency);
+                let still_open = loops.partition_point(|(top, _)| *top < interval.start);
+                interval.leaves_loop |= still_open < depths[reg.index()];
             }
             for reg in step.writes() {
                 let interval = &mut intervals[reg.index()];
                 if interval.writes == 0 {
                     interval.start = write;
+                    depths[reg.index()] = loops.len();
                 }
                 (interval.end, interval.writes) = (write, interval.writes + 1);
                 interval.write_frequency += frequency;

@@ -61,7 +61,9 @@ impl Round<'_> {
             }
             _ => return None,
         };
-        (is_steady(reg) && step.reads().all(is_steady)).then_some(cost)
+        // A loop's result stays whole: after the loop, its inputs are those of any of the passes.
+        let is_movable = is_steady(reg) && !self.intervals[reg].leaves_loop;
+        (is_movable && step.reads().all(is_steady)).then_some(cost)
     }
 
     /// The registers that are cheaper to recompute than to spill, each with its cost.

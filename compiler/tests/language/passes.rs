@@ -358,3 +358,16 @@ fn a_pass_that_is_unknown_or_needed_is_not_switched_off() {
             .contains("cannot be switched off")
     );
 }
+
+#[test]
+fn the_result_of_a_loop_is_not_recomputed_after_it() {
+    let crowd: String = (0..8).map(|n| format!("let a{n} = data[{n}];")).collect();
+    let body = format!(
+        "var k = 0.0;
+        for (var i = 0u; ; i++) {{ let a = data[i]; if a > x {{ k = a * a; break; }} }}
+        {crowd}
+        y = (a0 + a1 + a2 + a3 + a4 + a5 + a6 + a7) * k;"
+    );
+    let case = with(&body, |options| options.max_gprs = 2);
+    assert_eq!(places(&case.program(), Op::Mul).first(), Some(&Place::Loop));
+}
