@@ -6,6 +6,8 @@ mod glslang;
 mod text;
 mod wgsl;
 
+pub use text::decode;
+
 use crate::link::{Fragment, offers};
 use crate::{Error, Options};
 use mugo_isa::build::{Program, Uniform};
@@ -183,7 +185,7 @@ struct Job<'a> {
 impl Job<'_> {
     /// Adds what the libraries have to say of an error.
     fn explain(&self, error: Error, language: Language) -> Error {
-        let (text, ..) = encoding_rs::UTF_8.decode(self.bytes);
+        let text = decode(self.bytes);
         let here = error.location.as_ref().filter(|at| at.file == self.path);
         let mut lines: Vec<_> =
             (text.lines().take(here.map_or(0, |at| at.line as usize))).collect();

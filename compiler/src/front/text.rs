@@ -4,6 +4,26 @@ use super::NESTING;
 use crate::{Error, Location};
 use std::path::{Path, PathBuf};
 
+/// The text of a file, however it was saved. Every [`Location`] counts lines and columns in this.
+///
+/// The bytes are UTF-8, or UTF-16 with its mark. What is neither becomes U+FFFD, so other encodings
+/// pass where only comments need them. Each line end becomes `\n`, and each of the no-break, fixed
+/// and invisible spaces that come with text from a web page becomes a plain one.
+pub fn decode(bytes: &[u8]) -> String {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let is_space = |c| {
+        matches!(
+            c,
+            '\u{a0}' | '\u{2000}'..='\u{200b}' | '\u{202f}' | '\u{feff}'
+        )
+    };
+    match text.is_ascii() {
+        true => text,
+        false => text.replace(is_space, " "),
+    }
+}
+
 /// How a language writes comments.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Comments {
@@ -23,16 +43,13 @@ pub(super) struct Text {
 }
 
 impl Text {
-    /// Reads UTF-8, or UTF-16 with its mark. Other encodings pass where only comments need them.
-    pub fn decode(path: &Path, bytes: &[u8], comments: Comments) -> Result<Self, Error> {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    pub fn new(path: &Path, bytes: &[u8], comments: Comments) -> Result<Self, Error> {
+        let text = decode(bytes);
         if text.contains('\0') {
             let error = Error::new("the file is not text");
             return Err(error.with_help("save it as UTF-8"));
         }
-        // What is copied from a web page has no-break spaces.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let (code, unclosed) = blank_comments(&text.replace('\u{a0}', " "), comments);
+        let (code, unclosed) = blank_comments(&text, comments);
         let path = path.into();
         let text = Self { path, code };
         match unclosed {

@@ -118,7 +118,7 @@ impl<'a> Sources<'a> {
 
     /// Takes out the directives that are ours to follow. `#line` would hide the true lines.
     fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<(), Error> {
-        let mut text = Text::decode(path, bytes, Comments::C)?;
+        let mut text = Text::new(path, bytes, Comments::C)?;
         let mut code = String::with_capacity(text.code.len());
         for line in text.code.lines() {
             let words: Vec<_> = match line.trim_start().strip_prefix('#') {

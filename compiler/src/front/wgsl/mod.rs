@@ -28,7 +28,7 @@ static CAPABILITIES: LazyLock<FastHashSet<Capability>> = LazyLock::new(|| {
 });
 
 pub(super) fn translate(job: &Job) -> Result<Spirv, Error> {
-    let mut text = Text::decode(job.path, job.bytes, Comments::Wgsl)?;
+    let mut text = Text::new(job.path, job.bytes, Comments::Wgsl)?;
     job.admit(text.code.len())?;
     check_nesting(text.code.bytes(), |offset| Some(text.locate(offset)))?;
     drop_enable_subgroups(&mut text.code);
