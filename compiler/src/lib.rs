@@ -28,7 +28,7 @@ pub mod variants;
 pub use advice::Advice;
 pub use cost::measured_cycles;
 pub use error::{Error, Location};
-pub use front::{Language, NESTING, SOURCE_BYTES, Spirv, translate, translate_metered};
+pub use front::{Language, NESTING, SOURCE_BYTES, Spirv, decode, translate, translate_metered};
 pub use lines::{Lines, Number, Subject, Watch, Watched};
 pub use opt::passes;
 pub use options::{Core, Level, Options, Precision};
