@@ -1,6 +1,7 @@
 //! A text file, and errors that point into it.
 
 use crate::{Diagnostic, Error, files};
+use mugo_compiler::decode;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -17,23 +18,22 @@ pub struct Text {
 
 impl Text {
     pub fn new(path: &Path, text: &str) -> Self {
-        // What is copied from a web page has no-break spaces.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        Self {
-            path: path.into(),
-            text: text.replace(['\u{a0}', '\u{202f}'], " "),
-        }
+        let (path, text) = (path.into(), decode(text.as_bytes()));
+        Self { path, text }
     }
 
-    /// Reads UTF-8, or UTF-16 with its mark. Other encodings pass where only titles need them.
     pub fn read(path: &Path, what: &'static str, limit: u64) -> Result<Self, Error> {
-        let bytes = files::read(path, what, limit)?;
-        let text = Self::new(path, &encoding_rs::UTF_8.decode(&bytes).0);
-        if text.text.contains('\0') {
+        Self::decode(path, &files::read(path, what, limit)?)
+    }
+
+    pub fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
+        let text = decode(bytes);
+        if text.contains('\0') {
             let help = "save it as UTF-8; a spreadsheet must be saved as CSV";
             return Err(Self::new(path, "").error(0..0, "the file is not text", help));
         }
-        Ok(text)
+        let path = path.into();
+        Ok(Self { path, text })
     }
 
     /// The file of this name, from this one's folder.
