@@ -13,7 +13,7 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -48,10 +48,18 @@ impl Worker {
 
     /// Translates each source on standard input, and answers on standard output.
     ///
-    /// It caps the memory and the time of the whole process, which should then end.
+    /// It caps the memory and the time of the whole process, and ends that when its input ends.
     pub fn serve() -> io::Result<()> {
         let mut spent = Duration::ZERO;
-        while let Some(request) = receive(&mut io::stdin()) {
+        let (sender, requests) = mpsc::channel();
+        thread::Builder::new().spawn(move || {
+            while let Some(request) = receive(&mut io::stdin()) {
+                _ = sender.send(request);
+            }
+            // Whoever asked has gone, perhaps killed, and waits for no answer.
+            std::process::exit(0)
+        })?;
+        for request in requests {
             let start = Instant::now();
             let request = postcard::from_bytes(&request).map_err(io::Error::other)?;
             let reply = answer(request, spent);
@@ -122,7 +130,11 @@ impl Worker {
             _ = errors.read_to_end(&mut said);
             String::from_utf8_lossy(&said).into_owned()
         })?;
-        let child = Command::new(&self.program)
+        let mut command = Command::new(&self.program);
+        // Ctrl-C is for the parent, which would else take this one's death for a crash.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let child = command
             .arg(&self.argument)
             // mimalloc would set a gigabyte aside at its start, and that counts against the cap.
             .env("MIMALLOC_ARENA_RESERVE", "32MiB")
