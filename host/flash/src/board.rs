@@ -24,7 +24,7 @@ pub enum Method {
 }
 
 impl Method {
-    const ALL: [Self; 4] = [Self::Drive, Self::ProbeRs, Self::DfuUtil, Self::Espflash];
+    pub(crate) const ALL: [Self; 4] = [Self::Drive, Self::ProbeRs, Self::DfuUtil, Self::Espflash];
 
     /// What the command line calls it. For a tool, that is the program's name.
     pub fn name(self) -> &'static str {
@@ -48,7 +48,7 @@ impl FromStr for Method {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let known = Self::ALL.into_iter().find(|method| method.name() == name);
-        known.ok_or_else(|| Error::UnknownMethod(crate::error::list(Self::ALL)))
+        known.ok_or_else(|| Error::UnknownMethod(name.into()))
     }
 }
 

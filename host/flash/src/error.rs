@@ -12,10 +12,10 @@ use crate::{BOARDS, Board, Method};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message says what it holds")]
 pub enum Error {
-    #[error("there is no real board `{0}`; there are {names}", names = board_names())]
+    #[error("there is no real board `{}`; there are {}", .0.escape_debug(), board_names())]
     UnknownBoard(String),
 
-    #[error("the ways to flash are {0}")]
+    #[error("there is no method `{}`; the ways to flash are {}", .0.escape_debug(), list(Method::ALL))]
     UnknownMethod(String),
 
     #[error("{} is flashed with {}, not with {method}", board.name, list(board.methods))]

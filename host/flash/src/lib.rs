@@ -7,6 +7,16 @@
 //! Every method erases only the sectors that the image covers, but for the micro:bit's drive,
 //! which is therefore never chosen unasked.
 //!
+//! ```no_run
+//! use mugo_flash::{Options, flash, guess};
+//!
+//! let options = Options::default();
+//! let board = guess(&options)?;
+//! let elf = std::fs::read(format!("{}.elf", board.name))?;
+//! flash(board, &elf, &options, &mut |step| eprintln!("{step}"))?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! This is a crate of its own so that `cargo run` in a board's folder need not build the compiler.
 
 mod board;

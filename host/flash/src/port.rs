@@ -85,7 +85,7 @@ impl Running {
             to_boot_loader: true,
         };
         match self.client.call(&request) {
-            Ok(Err(refusal)) => Err(failed(&self.port, refusal.text)),
+            Ok(Err(refusal)) => Err(failed(&self.port, refusal.text.escape_debug())),
             // The port may vanish before the answer arrives. The boot loader is the proof.
             Ok(Ok(_)) | Err(_) => Ok(()),
         }

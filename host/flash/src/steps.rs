@@ -75,7 +75,7 @@ fn find_drive(
             return Err(Error::WrongBoard {
                 place: path.display().to_string(),
                 found: match kind {
-                    Kind::Uf2(id) => format!("the drive of an {id}"),
+                    Kind::Uf2(id) => format!("the drive of an {}", id.escape_debug()),
                     _ => "the drive of a micro:bit".into(),
                 },
                 board: board.name,

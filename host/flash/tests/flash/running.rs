@@ -127,3 +127,14 @@ fn a_running_board_is_guessed_by_the_name_that_it_gives() {
     let board = with_board("pico2-riscv", || false, guess);
     assert_eq!(board.unwrap().name, "pico2-riscv");
 }
+
+#[test]
+fn a_name_that_a_board_gives_cannot_command_the_terminal() {
+    let guess = |port: &str| {
+        let mut options = Options::default();
+        options.port = Some(port.into());
+        mugo_flash::guess(&options)
+    };
+    let error = with_board("\x1b[2J", || false, guess).unwrap_err();
+    assert_has(&error.to_string(), r"there is no real board `\u{1b}[2J`");
+}
