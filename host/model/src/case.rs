@@ -16,7 +16,7 @@ pub enum Launch {
 }
 
 impl Launch {
-    /// What the extent ids read.
+    /// What the extent ids read, unless the [`Case`] says otherwise.
     pub fn extent(&self) -> [u32; 3] {
         match self {
             Self::Groups(groups) => *groups,
@@ -87,6 +87,8 @@ pub struct Case {
     pub program: Program,
     /// Its threads.
     pub launch: Launch,
+    /// For points: the picture that they lie in, which the extent ids then read.
+    pub extent: Option<[u32; 3]>,
     /// What is bound, in the order of the program's bindings.
     pub memories: Vec<Memory>,
     /// Start values for channels.
@@ -102,6 +104,7 @@ impl Case {
             memories: vec![Memory::default(); program.bindings.len()],
             program,
             launch,
+            extent: None,
             presets: Vec::new(),
             fuel: 10_000,
         }

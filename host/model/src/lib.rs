@@ -4,10 +4,21 @@
 //! code with the VM. It takes only programs that verify.
 //!
 //! The tests hold every engine of the VM to it. That is why the debugger and the profiler can
-//! [`observe`] it in their place, and the VM needs no hooks.
+//! observe it in their place, and the VM needs no hooks.
 //!
-//! This crate serves `mugo-host` and the tests. Its interface is not for other use, and may change
-//! in any release.
+//! This crate serves `mugo-host` and the tests. **Nothing in it is a promise**: all its items are
+//! hidden, and may change in any release. To watch a program, use `mugo_host::trace`.
+//!
+//! ```
+//! use mugo_isa::{Program, build, text};
+//! use mugo_model::{Case, Launch};
+//!
+//! let file = text::assemble("ADD R1.x, 1.5, 2.0", &Default::default())?.into_bytes();
+//! let program = build::Program::read(&Program::parse(&file)?)?;
+//! let output = mugo_model::run(&Case::new(program, Launch::Groups([1; 3]))).unwrap();
+//! assert_eq!(output.probes[0].1, 3.5f32.to_bits());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod alu;
 mod case;
@@ -15,14 +26,20 @@ mod control;
 mod image;
 mod matrix;
 mod memory;
+#[doc(hidden)]
 pub mod numerics;
 mod observer;
+#[doc(hidden)]
 pub mod ops;
+#[doc(hidden)]
 pub mod survey;
 mod threads;
 
+#[doc(hidden)]
 pub use case::{Case, Launch, Memory, OutOfFuel, Outcome, Output, Shape};
+#[doc(hidden)]
 pub use observer::{Done, Observer, Position, Reach, Transfer};
+#[doc(hidden)]
 pub use threads::Thread;
 
 use control::{Construct, Pause};
@@ -32,12 +49,14 @@ use std::collections::BTreeMap;
 const SIGN: u32 = 1 << 31;
 
 /// Runs a case to its end.
+#[doc(hidden)]
 pub fn run(case: &Case) -> Outcome {
     observe(case, &mut ())
 }
 
 /// Runs a case, and tells an observer all that happens. If that leaves some threads out or ends the
 /// run, the output is what there is by then.
+#[doc(hidden)]
 pub fn observe(case: &Case, observer: &mut impl Observer) -> Outcome {
     let mut dispatch = Dispatch::new(case);
     let mut prologue = Wave::new(case, &[Some(Thread::default())], 0, [0; 256]);
@@ -159,6 +178,7 @@ impl Lane {
 }
 
 /// Lanes that run in step.
+#[doc(hidden)]
 pub struct Wave {
     is_prologue: bool,
     lanes: Vec<Lane>,
@@ -202,7 +222,7 @@ impl Wave {
                 words.get(usize::from(word)).copied().unwrap_or(0)
             }
             Source::Literal(bits) => bits,
-            Source::Id(id) => lane.thread.id(id, n, &dispatch.case.launch),
+            Source::Id(id) => lane.thread.id(id, n, dispatch.case),
             other => panic!("the model lacks {other:?}"),
         };
         if operand.abs {

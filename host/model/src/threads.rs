@@ -19,12 +19,12 @@ pub struct Thread {
 }
 
 impl Thread {
-    pub(crate) fn id(&self, id: Id, lane: usize, launch: &Launch) -> u32 {
+    pub(crate) fn id(&self, id: Id, lane: usize, case: &Case) -> u32 {
         match id {
             Id::Local(axis) => self.local[axis as usize],
             Id::Group(axis) => self.group[axis as usize],
             Id::Global(axis) => self.global[axis as usize],
-            Id::Extent(axis) => launch.extent()[axis as usize],
+            Id::Extent(axis) => case.extent.unwrap_or(case.launch.extent())[axis as usize],
             Id::LocalIndex => self.local_index,
             Id::Lane => lane as u32,
             Id::Wave => self.wave,
@@ -37,7 +37,7 @@ impl Thread {
 type Lanes = Vec<Option<Thread>>;
 
 /// The waves in the order in which they run. A team is waves that meet at barriers.
-pub fn teams(case: &Case) -> Box<dyn Iterator<Item = Vec<Lanes>> + '_> {
+pub(crate) fn teams(case: &Case) -> Box<dyn Iterator<Item = Vec<Lanes>> + '_> {
     let lanes = u32::from(case.program.header.lanes);
     let waves: Box<dyn Iterator<Item = Vec<Thread>>> = match &case.launch {
         Launch::Groups(groups) => return compute_teams(case, *groups),

@@ -16,6 +16,9 @@ pub(crate) fn case(program: &Program, work: &Work) -> Result<Case, Error> {
         (Launch::Draw { width, height }, None) => mugo_model::Launch::Grid(width, height),
     };
     let mut case = Case::new(program.clone(), launch);
+    if let Launch::Draw { width, height } = work.launch {
+        case.extent = Some([width, height, 1]);
+    }
     let bindings = case.memories.iter_mut().zip(&program.bindings);
     for ((memory, binding), slot) in bindings.zip(&work.slots) {
         if let Slot::Memory(given) = slot {
