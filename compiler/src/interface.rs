@@ -89,6 +89,8 @@ pub struct Interface {
     pub vertex_words: u32,
     /// That of each that it reads from [`ATTRIBUTES`], if it is a vertex shader with inputs.
     pub attribute_words: u32,
+    /// For each of those words, whether it is a float.
+    pub float_attributes: u128,
     /// The control points of its patch; 0 if its vertices go to the rasteriser.
     pub points: u32,
     /// The word of LDS at which those start.
@@ -177,6 +179,7 @@ impl Interface {
             first_word: word(&mut bytes)?,
             flat: u128::from_le_bytes(take(&mut bytes)?),
             linear: u128::from_le_bytes(take(&mut bytes)?),
+            float_attributes: u128::from_le_bytes(take(&mut bytes)?),
             is_opengl: word(&mut bytes)? != 0,
             ..Self::default()
         };
@@ -206,7 +209,9 @@ impl Interface {
                 self.points,
                 self.first_word,
             ]),
-            [self.flat, self.linear].map(u128::to_le_bytes).concat(),
+            [self.flat, self.linear, self.float_attributes]
+                .map(u128::to_le_bytes)
+                .concat(),
             words(&[self.is_opengl.into(), self.modes.len() as u32]),
         ];
         parts.extend(self.modes.iter().map(|&mode| words(&[mode as u32])));

@@ -5,6 +5,22 @@
 //! 3. The **optimiser** brings it into SSA form and runs the [`passes`].
 //! 4. The **back end** selects operations, packs them into bundles and gives them registers.
 //!
+//! [`translate`] is the first of those, and [`compile`] the rest. Between the two, [`link`] can
+//! join several sources.
+//!
+//! ```
+//! use mugo_compiler::{Language, Options, compile, translate};
+//!
+//! let source = "@fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f {
+//!     return vec4f(fract(at.xy / 8), 0, 1);
+//! }";
+//! let options = Options::default();
+//! let module = translate("tiles.wgsl".as_ref(), source.as_bytes(), Language::Wgsl, &options)?;
+//! let file = compile(&module, &options)?.bytes;
+//! mugo_vm::Program::parse(&file)?.verify()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! Every level of optimisation, width, lane count and register limit gives the same bits. Only
 //! [`Options::fast_math`] and [`Options::precision`] may change them.
 
@@ -16,6 +32,8 @@ mod fixed;
 mod front;
 mod half;
 pub mod interface;
+#[doc(hidden)]
+pub mod internal;
 mod ir;
 mod lines;
 pub mod link;
@@ -25,13 +43,13 @@ mod shadertoy;
 mod spirv;
 pub mod variants;
 
-pub use advice::Advice;
-pub use cost::measured_cycles;
 pub use error::{Error, Location};
 pub use front::{Language, NESTING, SOURCE_BYTES, Spirv, decode, translate, translate_metered};
-pub use lines::{Lines, Number, Subject, Watch, Watched};
 pub use opt::passes;
 pub use options::{Core, Level, Options, Precision};
+
+use advice::Advice;
+use lines::Lines;
 
 /// A map whose entries lie in the order of their making. In a large shader that keeps those in use
 /// close together, and in the cache.
@@ -48,6 +66,7 @@ pub struct Compiled {
     /// What the source may do, but probably does not mean to.
     pub warnings: Vec<Error>,
     /// Where in the source each operation comes from.
+    #[doc(hidden)]
     pub lines: Lines,
 }
 

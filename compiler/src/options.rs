@@ -55,8 +55,10 @@ pub struct Options {
     /// The entry point, where a source has several.
     pub entry: Option<String>,
     /// The shader's part in drawing triangles, if it has one.
+    #[doc(hidden)]
     pub role: Option<Role>,
     /// What the stage before it gives, if it has a role.
+    #[doc(hidden)]
     pub upstream: Interface,
     /// How hard the optimiser works.
     pub level: Level,
@@ -78,8 +80,10 @@ pub struct Options {
     /// steps. If unset, the costs of all cores together decide, since the choice changes results.
     pub newton_raphson: Option<bool>,
     /// What a profile says of the branches and loops.
+    #[doc(hidden)]
     pub advice: Advice,
-    /// Makes the program show the source's values to a debugger: see [`Watch`](crate::Watch).
+    /// Makes the program show the source's values to a debugger: see [`Watch`](crate::internal::Watch).
+    #[doc(hidden)]
     pub watch: bool,
     /// Those of the [`passes`] to leave out.
     pub disabled: Vec<String>,

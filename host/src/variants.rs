@@ -2,7 +2,7 @@
 
 use crate::setup::{find_uniforms, full_name, words_for};
 use crate::{BuildOptions, CompileOptions, Diagnostic, Value};
-use mugo_compiler::variants::{self, LEAST_SAVING, Outcome};
+use mugo_compiler::internal::variants::{self, LEAST_SAVING, Outcome};
 use mugo_compiler::{Compiled, Error, Spirv};
 use mugo_isa::{Assumption, Program, limits};
 use mugo_vm::num::f32_to_f16;

@@ -117,7 +117,7 @@ impl Tables<'_> {
     }
 
     /// What a node has done in the frame that last ran in an arena.
-    pub fn counts(&self, node: usize, arena: &[u32]) -> Option<Counts> {
+    pub(crate) fn counts(&self, node: usize, arena: &[u32]) -> Option<Counts> {
         let tallies = arena.get(self.tallies())?.as_chunks().0;
         let [records, batches, switches, stalls] = *tallies.get(node)?;
         Some(Counts {

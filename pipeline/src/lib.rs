@@ -1,9 +1,10 @@
 //! Runs graphs of mugo programs, without `std` or `alloc`: passes with feedback, work graphs, and
 //! drawings of triangles.
 //!
-//! A graph goes the way that a single program does in `mugo-vm`:
+//! `mugo build graph.toml` makes the file. A graph goes the way that a single program does in
+//! `mugo-vm`:
 //!
-//! 1. **Parse.** A [`Graph`] is a view over a `.mugo` file whose [tables](mod@format) keep every rule.
+//! 1. **Parse.** A [`Graph`] is a view over a `.mugo` file whose tables keep every rule.
 //! 2. **Load** it as a [`Plan`], which verifies each of its programs.
 //! 3. **Run** a [`Job`] for each [`Frame`], one slice of time after another.
 //!
@@ -47,6 +48,8 @@ mod arena;
 pub mod draw;
 mod error;
 pub mod format;
+#[doc(hidden)]
+pub mod internal;
 mod plan;
 pub mod raster;
 mod run;

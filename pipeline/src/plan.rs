@@ -4,7 +4,7 @@
 //! each program, with its length in bytes before it. A length of 0 ends them.
 
 use crate::format::{self, Tables, limits};
-use crate::{Frame, Graph, VerifyError};
+use crate::{Counts, Frame, Graph, VerifyError};
 use core::cell::OnceCell;
 use mugo_vm::{LoadError, Program};
 
@@ -98,6 +98,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Its steps, nodes and memory.
+    #[doc(hidden)]
     pub fn tables(&self) -> &Tables<'a> {
         &self.tables
     }
@@ -108,9 +109,16 @@ impl<'a> Plan<'a> {
         memory.saturating_add(self.lane_words(mugo_vm::Plan::arena_words))
     }
 
+    /// The name of each node, and what it has done in the frame that last ran in an arena.
+    pub fn counts(&self, arena: &[u32]) -> impl Iterator<Item = (&'a str, Counts)> {
+        let nodes = self.tables.nodes.iter().enumerate();
+        nodes.filter_map(|(index, node)| Some((node.name(), self.tables.counts(index, arena)?)))
+    }
+
     /// The most that any of its programs has of some measure of the VM's, such as
     /// [`min_arena_words`](mugo_vm::Plan::min_arena_words). The programs take turns in the words
     /// of the arena that [the graph's own memory](Tables::memory_words) leaves.
+    #[doc(hidden)]
     pub fn lane_words(&self, measure: fn(&mugo_vm::Plan<'a>) -> usize) -> usize {
         let plans = (0..=u8::MAX).map_while(|index| self.program(index));
         plans.map(measure).max().unwrap_or(0)

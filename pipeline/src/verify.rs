@@ -47,6 +47,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Its steps, nodes and memory.
+    #[doc(hidden)]
     pub fn tables(&self) -> &Tables<'a> {
         &self.tables
     }

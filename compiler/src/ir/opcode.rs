@@ -114,7 +114,7 @@ impl Opcode {
         )
     }
 
-    /// The store by which a [`Watch`](crate::Watch) shows a word. Its index is 0.
+    /// The store by which a [`Watch`](crate::internal::Watch) shows a word. Its index is 0.
     pub fn watch(mark: Mark) -> Self {
         Self::Memory(Memory {
             offset: mark.byte(),

@@ -54,6 +54,8 @@ impl<'a> Reader<'a> {
                 found.insert((varying.channel, inst.id), varying);
             }
         }
+        let are_floats = (attributes.values()).flat_map(|it| (0..it.words).map(|_| it.is_float));
+        let float_attributes = are_floats.rfold(0, |bits, is| bits << 1 | u128::from(is));
         let sizes = attributes.into_iter().map(|((_, id), it)| (id, it.words));
         self.stage.attributes = sizes.collect();
         self.stage.outputs = outputs.keys().map(|&(_, id)| id).collect();
@@ -64,6 +66,7 @@ impl<'a> Reader<'a> {
             vertex_words: end.unwrap_or(4).next_multiple_of(4),
             outputs: Some(outputs.into_values().collect()),
             attribute_words: self.stage.attributes.iter().map(|it| it.1).sum(),
+            float_attributes,
             is_opengl: self.language == Language::Glsl,
             ..Interface::default()
         };

@@ -8,7 +8,7 @@ use super::resources::{Home, Resource};
 use crate::lights::table::Table;
 use crate::{BuildOptions, Error, Shader, limit};
 use mugo_isa::{Binding, BindingKind, Format};
-use mugo_pipeline::format::{Launch, limits};
+use mugo_pipeline::internal::format::{Launch, limits};
 
 /// Stretches an image over its target. At its own size each pixel is one texel, exactly.
 const STRETCH: &str = "

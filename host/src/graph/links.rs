@@ -11,7 +11,7 @@ use crate::Error;
 use crate::lights::table::{Table, Value};
 use crate::setup::{bindings_called, name_or_spelling};
 use mugo_isa::{BindingKind, Format, Target, limits};
-use mugo_pipeline::format::{Extent, Launch};
+use mugo_pipeline::internal::format::{Extent, Launch};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Link {

@@ -1,7 +1,7 @@
 //! Shares the arena out, so that regions which never live at once lie in the same words.
 
 use mugo_pipeline::Frame;
-use mugo_pipeline::format::Region;
+use mugo_pipeline::internal::format::Region;
 use std::ops::RangeInclusive;
 
 /// The size of picture at which regions are compared, since the true one is not known yet.

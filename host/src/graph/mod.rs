@@ -36,7 +36,7 @@ use crate::lights::text::Text;
 use crate::{BuildOptions, Error, Shader, files, limit, printable};
 use compile::Compiler;
 use mugo_isa::{Features, Program, build};
-use mugo_pipeline::format::Node;
+use mugo_pipeline::internal::format::Node;
 use mugo_pipeline::{Frame, Graph};
 use std::path::{Path, PathBuf};
 use toml::de::{DeTable, DeValue};

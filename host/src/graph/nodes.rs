@@ -7,7 +7,7 @@ use super::{draw, unknown};
 use crate::lights::table::{Table, Value};
 use crate::{Error, limit};
 use mugo_isa::{Filter, Header, Stage, Wrap};
-use mugo_pipeline::format::{Extent, Launch, limits};
+use mugo_pipeline::internal::format::{Extent, Launch, limits};
 
 /// Shadertoy's tabs, in the order that it runs them.
 const TABS: [&str; 5] = ["A", "B", "C", "D", "Image"];

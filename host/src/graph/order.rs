@@ -11,7 +11,7 @@ use super::nodes::Node;
 use super::resources::{Home, Resource};
 use crate::Error;
 use crate::lights::table::Table;
-use mugo_pipeline::format::Launch;
+use mugo_pipeline::internal::format::Launch;
 
 /// Nodes that run as one step: a pass, or all that records or a depth buffer join.
 pub(super) struct Unit {

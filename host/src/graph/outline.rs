@@ -3,7 +3,9 @@
 use super::compile::reached;
 use crate::{Error, Shader};
 use mugo_isa::Program;
-use mugo_pipeline::format::{Action, Edge, Launch, Node, Place, Queue, Space, Step, Tables};
+use mugo_pipeline::internal::format::{
+    Action, Edge, Launch, Node, Place, Queue, Space, Step, Tables,
+};
 use mugo_pipeline::{Frame, Graph, Plan};
 use std::fmt::Write;
 
@@ -18,7 +20,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub const TAG: u16 = mugo_pipeline::format::TAG + 1;
+    pub const TAG: u16 = mugo_pipeline::internal::format::TAG + 1;
 
     /// A line for each list, with a tab after each name.
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -6,7 +6,7 @@ use super::records::feeds;
 use super::reflect::Record;
 use crate::Error;
 use crate::lights::table::{Table, Value};
-use mugo_pipeline::format::{Edge, limits};
+use mugo_pipeline::internal::format::{Edge, limits};
 
 /// The words of a queue, unless the file says otherwise, and the least and the most records.
 const USUAL_WORDS: u32 = 512;

@@ -8,7 +8,7 @@ use super::reflect::{Packet, Record, Types};
 use super::resources::{Home, Resource};
 use crate::lights::table::{Table, Value};
 use crate::{Error, limit};
-use mugo_pipeline::format::{Launch, limits};
+use mugo_pipeline::internal::format::{Launch, limits};
 
 /// The most levels that a recursion may have.
 const MOST_DEPTH: u16 = limits::QUEUES as u16 - 1;

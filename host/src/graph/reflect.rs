@@ -1,7 +1,7 @@
 //! The layout of a record, as a shader declares it or as the graph states it.
 
 use mugo_compiler::{Language, Spirv};
-use mugo_pipeline::format::limits::BATCH_WORDS;
+use mugo_pipeline::internal::format::limits::BATCH_WORDS;
 use std::collections::HashMap;
 use std::fmt;
 

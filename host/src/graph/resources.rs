@@ -3,7 +3,7 @@
 use crate::lights::table::{Table, Value};
 use crate::{Error, Picture, files, limit};
 use mugo_isa::{BindingKind, Format, limits};
-use mugo_pipeline::format::{Extent, Region};
+use mugo_pipeline::internal::format::{Extent, Region};
 
 /// What nodes call the graph's own picture.
 pub(super) const PICTURE: &str = "picture";

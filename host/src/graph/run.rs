@@ -3,7 +3,7 @@
 use crate::pc::{self, zeros};
 use crate::{Contents, Error, Launch, Memory, Outcome, Shape, Slot, Work, limit};
 use mugo_isa::{BindingKind, Program};
-use mugo_pipeline::format::{Node, Place, Space};
+use mugo_pipeline::internal::format::{Node, Place, Space};
 use mugo_pipeline::{Frame, Graph, Plan};
 use mugo_vm::{Binding, DEFAULT_FUEL, Slice, Status};
 
@@ -92,15 +92,12 @@ impl Session {
             )
             .then(|| words.clone())
         };
-        let tables = plan.tables();
-        let counts = |(index, node): (usize, &Node)| {
-            Some((node.name().into(), tables.counts(index, &self.arena)?))
-        };
+        let counts = plan.counts(&self.arena);
         Ok(Outcome {
             slots: work.slots.iter().zip(&self.stores).map(result).collect(),
             probes: work.probes.iter().map(|&(_, start)| start).collect(),
             cycles: None,
-            nodes: tables.nodes.iter().enumerate().filter_map(counts).collect(),
+            nodes: counts.map(|(name, it)| (name.into(), it)).collect(),
         })
     }
 }

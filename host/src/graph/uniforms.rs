@@ -9,7 +9,7 @@ use crate::lights::table::{Table, Value};
 use crate::reach::Reach;
 use crate::setup::{Input, find_uniforms, full_name, words_for};
 use mugo_isa::{File, Program, UniformType, build};
-use mugo_pipeline::format::{Constant, Feed, Place, Space, limits};
+use mugo_pipeline::internal::format::{Constant, Feed, Place, Space, limits};
 use mugo_vm::num::f32_to_f16;
 
 /// The graph's constant buffer, which is its first binding.

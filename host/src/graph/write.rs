@@ -12,7 +12,7 @@ use crate::lights::table::Table;
 use crate::{Error, limit};
 use mugo_isa::build::{self, Instruction};
 use mugo_isa::{BindingKind, Control, Features, Header, Stage, Target};
-use mugo_pipeline::format::{
+use mugo_pipeline::internal::format::{
     self, Action, Call, Datum, Edge, Extent, Launch, Place, Region, Space, Span, Step, Summary,
     Tables, limits,
 };

@@ -9,7 +9,8 @@ pub(crate) use case::case;
 use crate::{
     BuildOptions, Diagnostic, Error, Language, Launch, Shader, Work, compile, files, printable,
 };
-use mugo_compiler::{Lines, Location, Watched};
+use mugo_compiler::Location;
+use mugo_compiler::internal::{Lines, Watched};
 use mugo_isa::build::Program;
 use mugo_isa::{Access, Op, Space, limits};
 use mugo_model::Position;
@@ -114,7 +115,7 @@ pub(crate) fn lines_of(bytes: &[u8]) -> Vec<String> {
 
 /// A SPIR-V file may name anything as its source, so only a plain file is read.
 fn read_lines(file: &Path) -> Vec<String> {
-    if let Some(text) = mugo_compiler::link::standard_source(file) {
+    if let Some(text) = mugo_compiler::internal::standard_source(file) {
         return lines_of(text.as_bytes());
     }
     let read = || files::read(file, "a source", limits::FILE_BYTES as u64).ok();

@@ -1,7 +1,7 @@
 //! What each operation costs on each kind of core, by the compiler's measured table.
 
 use super::counts::{Count, Counts};
-use mugo_compiler::measured_cycles;
+use mugo_compiler::internal::measured_cycles;
 use mugo_isa::build::{Instruction, Program};
 use mugo_isa::{Access, AluOp, Control, Dest, Kind, Op, Scale, Select, Source};
 use std::collections::HashMap;

@@ -3,7 +3,8 @@
 use super::{Check, Finding, MOST_FINDINGS, Query, values};
 use crate::observed::Mapped;
 use crate::printable;
-use mugo_compiler::{Location, Number, Subject, Watched};
+use mugo_compiler::Location;
+use mugo_compiler::internal::{Number, Subject, Watched};
 use mugo_isa::{Access, AluOp, Features, Kind, Op, limits};
 use mugo_model::ops::{NAN, saturates};
 use mugo_model::{Done, Position, Reach, Transfer, Wave};

@@ -3,7 +3,8 @@
 use super::{Step, values};
 use crate::observed::Mapped;
 use crate::printable;
-use mugo_compiler::{Location, Number, Subject, Watched};
+use mugo_compiler::Location;
+use mugo_compiler::internal::{Number, Subject, Watched};
 use mugo_isa::build::Instruction;
 use mugo_isa::{Access, AluOp, Component, Control, Dest, Kind, Op, Select};
 use mugo_model::{Done, Position, Reach, Transfer, Wave};

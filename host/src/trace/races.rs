@@ -5,7 +5,8 @@
 
 use super::{Check, Finding, MOST_FINDINGS, values};
 use crate::observed::Mapped;
-use mugo_compiler::{Location, Subject};
+use mugo_compiler::Location;
+use mugo_compiler::internal::Subject;
 use mugo_isa::{Access, BindingKind, Kind, Op, Space, Stage, limits};
 use mugo_model::{Position, Reach, Transfer, Wave, survey};
 use std::collections::{HashMap, HashSet};

@@ -1,7 +1,7 @@
 //! Words, threads and accesses, as a trace writes them.
 
 use crate::observed::Mapped;
-use mugo_compiler::Number;
+use mugo_compiler::internal::Number;
 use mugo_isa::{Access, AluOp, Features, Op, Select, Stage};
 use mugo_model::Transfer;
 

@@ -5,10 +5,11 @@
 //! 3. A [`Triangle`] gives the span that it covers in any row, and a [`Sample`] at any pixel.
 //!
 //! Clip space is Direct3D's: y goes up, and z from 0 to w. Corners are snapped to 1/256 of a pixel,
-//! and from there on coverage is exact. No answer depends on those that were asked for before. So a picture can be drawn in tiles of any size, with a pause anywhere.
+//! and from there on coverage is exact. No answer depends on those that were asked for before.
+//! So a picture can be drawn in tiles of any size, with a pause anywhere.
 //!
 //! ```
-//! use mugo_pipeline::raster::{Cull, Primitive, Viewport};
+//! use mugo_pipeline::internal::raster::{Cull, Primitive, Viewport};
 //!
 //! let viewport = Viewport::new(4, 4);
 //! let positions = [[-1.0, -1.0, 0.5, 1.0], [1.0, -1.0, 0.5, 1.0], [-1.0, 1.0, 0.5, 1.0]];

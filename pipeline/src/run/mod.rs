@@ -83,6 +83,7 @@ pub(crate) struct Context<'a, 'p> {
 
 impl Plan<'_> {
     /// What is at a place that lies in the plan, or in an arena in which a frame has been started.
+    #[doc(hidden)]
     pub fn binding<'a>(&'a self, place: Place, arena: &'a mut [u32]) -> Binding<'a> {
         let words = Cell::from_mut(arena).as_slice_of_cells();
         lanes::place(
@@ -141,6 +142,7 @@ impl Job {
 
     /// The pixel pass that is about to start, if its pixels may be drawn in any order. A caller with
     /// several cores can draw it by itself, and then [skip](Self::skip_pass) it.
+    #[doc(hidden)]
     pub fn next_pass<'p>(&self, plan: &Plan<'p>) -> Option<&'p Node> {
         let is_new = matches!(self.phase, Phase::Pass) && self.lanes.is_none();
         let node = plan.tables.node(self.node.filter(|_| is_new)?)?;
@@ -149,6 +151,7 @@ impl Job {
     }
 
     /// Goes on as if the [next pass](Self::next_pass) had run.
+    #[doc(hidden)]
     pub fn skip_pass(&mut self) {
         if let (Phase::Pass, None) = (self.phase, &self.lanes) {
             self.end_step();

@@ -9,7 +9,7 @@
 //! patches that agree on it leave no crack.
 //!
 //! ```
-//! use mugo_pipeline::tessellate::{Cursor, Domain, Output, Partitioning, Patch};
+//! use mugo_pipeline::internal::tessellate::{Cursor, Domain, Output, Partitioning, Patch};
 //!
 //! let patch = Patch::new(Domain::Quad, Partitioning::Integer, [4.0; 6]);
 //! let pieces = patch.pieces(Output::Anticlockwise, Cursor::START);

@@ -1,8 +1,8 @@
 //! What a graph's tables hold about a drawing. To change it takes a new version of those.
 
-use mugo_pipeline::draw::{Blend, DepthTest, Detail, Input, NONE, Source, Topology};
-use mugo_pipeline::raster::Cull;
-use mugo_pipeline::tessellate::{Domain, Output, Partitioning};
+use mugo_pipeline::internal::draw::{Blend, DepthTest, Detail, Input, NONE, Source, Topology};
+use mugo_pipeline::internal::raster::Cull;
+use mugo_pipeline::internal::tessellate::{Domain, Output, Partitioning};
 
 #[test]
 fn a_drawing_has_the_bytes_of_version_1() {
@@ -41,6 +41,6 @@ fn a_drawing_has_the_bytes_of_version_1() {
         &[1, 3, 1, 2, 1, 0, 2, 1, 2, 1, 2, 1, 0, 0, 0],
         &[2, 5, 7, 0],
     ];
-    assert_eq!(mugo_pipeline::format::VERSION, 1);
+    assert_eq!(mugo_pipeline::internal::format::VERSION, 1);
     assert_eq!(Vec::from_iter(detail.encode(&inputs)), sample.concat());
 }

@@ -1,7 +1,7 @@
 //! Coverage, clipping and interpolation, against what geometry says of them.
 
 use fastrand::Rng;
-use mugo_pipeline::raster::{Cull, Primitive, Sample, Viewport};
+use mugo_pipeline::internal::raster::{Cull, Primitive, Sample, Viewport};
 
 const WIDTH: u32 = 32;
 const HEIGHT: u32 = 16;

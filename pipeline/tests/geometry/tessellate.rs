@@ -1,7 +1,7 @@
 //! What must hold of any patch. The judge's tests hold the same patches against llvmpipe.
 
 use fastrand::Rng;
-use mugo_pipeline::tessellate::{Cursor, Domain, Output, Partitioning, Patch, Point};
+use mugo_pipeline::internal::tessellate::{Cursor, Domain, Output, Partitioning, Patch, Point};
 use std::collections::{BTreeMap, BTreeSet};
 
 const ONE: u32 = 1 << 16;

@@ -5,7 +5,7 @@ use crate::Error;
 use crate::graph::links::Link;
 use crate::graph::nodes::Node;
 use crate::graph::resources::{Home, Resource};
-use mugo_compiler::interface::ATTRIBUTES;
+use mugo_compiler::internal::interface::ATTRIBUTES;
 
 /// Where a drawing's first program reads its attributes.
 pub(in crate::graph) struct Attributes {

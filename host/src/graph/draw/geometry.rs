@@ -3,9 +3,9 @@
 use super::ports::{Program, Records, clauses};
 use crate::graph::reflect::{Record, Types};
 use crate::{Error, Language};
-use mugo_compiler::interface::{self, Interface, Varying};
+use mugo_compiler::internal::interface::{self, Interface, Varying};
 use mugo_isa::{Access, Axis, BindingKind, Id, Op, Operand, Register, Source, Space, Target};
-use mugo_pipeline::draw::{self, BATCH, Detail, FIRST_CONTROL_WORD, Input, Port, Stage};
+use mugo_pipeline::internal::draw::{self, BATCH, Detail, FIRST_CONTROL_WORD, Input, Port, Stage};
 
 const READ: BindingKind = BindingKind::Buffer { writable: false };
 const WRITE: BindingKind = BindingKind::Buffer { writable: true };

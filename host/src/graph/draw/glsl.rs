@@ -1,7 +1,7 @@
 //! What the text of a GLSL stage says, and its SPIR-V does not.
 
 use crate::graph::compile::mentions;
-use mugo_compiler::interface::Interface;
+use mugo_compiler::internal::interface::Interface;
 use std::path::Path;
 
 /// Each stage's key, the extension of its files, and the words that no other stage has.

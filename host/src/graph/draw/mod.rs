@@ -13,8 +13,8 @@ pub(super) use attributes::check;
 use super::compile::{Compiler, Part};
 use crate::Error;
 use crate::lights::table::{Table, Value};
-use mugo_compiler::interface::{Interface, Role};
-use mugo_pipeline::draw::{Detail, FIRST_CONTROL_WORD, Stage};
+use mugo_compiler::internal::interface::{Interface, Role};
+use mugo_pipeline::internal::draw::{Detail, FIRST_CONTROL_WORD, Stage};
 use ports::Program;
 
 /// The keys that name its shaders.
@@ -128,7 +128,7 @@ pub(super) fn build(table: &Table, compiler: &mut Compiler) -> Result<Drawing, E
 
 /// Whether the node has a stage, once it has been built.
 fn has(detail: &Detail, stage: Stage) -> bool {
-    detail.calls[stage as usize] != mugo_pipeline::draw::NONE
+    detail.calls[stage as usize] != mugo_pipeline::internal::draw::NONE
 }
 
 /// An error at the key that names a stage.

@@ -2,11 +2,11 @@
 
 use super::ports::{Program, Records, clauses};
 use crate::Error;
-use mugo_compiler::interface::{self, IS_FRONT, PRIMITIVE};
+use mugo_compiler::internal::interface::{self, IS_FRONT, PRIMITIVE};
 use mugo_isa::build::Instruction;
 use mugo_isa::{Access, AluOp, Axis, BindingKind, Channel, Component, Control, Dest, Id, Kind};
 use mugo_isa::{Op, Operand, Register, Select, Slot, Space, Target};
-use mugo_pipeline::draw::{BATCH, Detail, GRID_WIDTH, Input, Port, Source};
+use mugo_pipeline::internal::draw::{BATCH, Detail, GRID_WIDTH, Input, Port, Source};
 use std::collections::BTreeSet;
 
 /// The channel that gets the depth, `R0.z`.

@@ -9,11 +9,11 @@ use crate::graph::compile::Part;
 use crate::lights::table::Value;
 use crate::setup::bindings_called;
 use crate::{Error, Shader};
-use mugo_compiler::interface::Interface;
+use mugo_compiler::internal::interface::Interface;
 use mugo_isa::build::{self, Binding, Instruction};
 use mugo_isa::{Access, AluOp, BindingKind, Channel, ChannelSet, Component, Control, File, Op};
 use mugo_isa::{Operand, Select, Source, Space, limits};
-use mugo_pipeline::draw::{Detail, NONE, Port, Stage};
+use mugo_pipeline::internal::draw::{Detail, NONE, Port, Stage};
 
 /// One stage of a drawing.
 pub(super) struct Program<'a> {

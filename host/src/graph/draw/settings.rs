@@ -3,10 +3,10 @@
 use super::has;
 use crate::Error;
 use crate::lights::table::Table;
-use mugo_compiler::interface::Mode;
-use mugo_pipeline::draw::{self, Blend, DepthTest, Detail, Stage, Topology};
-use mugo_pipeline::raster::Cull;
-use mugo_pipeline::tessellate::{Domain, Output, Partitioning};
+use mugo_compiler::internal::interface::Mode;
+use mugo_pipeline::internal::draw::{self, Blend, DepthTest, Detail, Stage, Topology};
+use mugo_pipeline::internal::raster::Cull;
+use mugo_pipeline::internal::tessellate::{Domain, Output, Partitioning};
 
 const TOPOLOGIES: [(&str, Topology); 5] = [
     ("triangles", Topology::Triangles),
