@@ -2,45 +2,29 @@
 
 use std::fmt::Write as _;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::process::Command;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use super::PATIENCE;
+use super::socket::Socket;
 
 /// The stub's packets hold 4,096 characters, and a byte takes two.
 const PACKET_BYTES: usize = 2000;
 
-/// Waits for the stub. QEMU calls here, so that it opens no port that others could use.
-pub struct Invitation(TcpListener);
+/// Waits for the stub.
+pub struct Invitation(Socket);
 
 impl Invitation {
     /// Has the QEMU that `command` starts wait for a debugger before its first instruction.
     pub fn new(command: &mut Command) -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        listener.set_nonblocking(true)?;
-        let port = listener.local_addr()?.port();
-        let socket = format!("socket,id=debugger,host=127.0.0.1,port={port},nodelay=on");
-        command.args(["-chardev", &socket, "-gdb", "chardev:debugger", "-S"]);
-        Ok(Self(listener))
+        let socket = Socket::new(command, "id=debugger")?;
+        command.args(["-gdb", "chardev:debugger", "-S"]);
+        Ok(Self(socket))
     }
 
     /// Waits for QEMU's call, as long as it `is_alive`.
-    pub fn accept(self, mut is_alive: impl FnMut() -> bool) -> io::Result<Debugger> {
-        let start = Instant::now();
-        let stream = loop {
-            match self.0.accept() {
-                Ok((stream, _)) => break stream,
-                Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
-                Err(_) if is_alive() && start.elapsed() < PATIENCE => {
-                    thread::sleep(Duration::from_millis(2));
-                }
-                Err(_) => return Err(io::ErrorKind::NotConnected.into()),
-            }
-        };
-        stream.set_nonblocking(false)?;
-        stream.set_nodelay(true)?;
+    pub fn accept(self, is_alive: impl FnMut() -> bool) -> io::Result<Debugger> {
+        let stream = self.0.accept(is_alive)?;
         stream.set_read_timeout(Some(PATIENCE))?;
         Ok(Debugger(BufReader::new(stream)))
     }

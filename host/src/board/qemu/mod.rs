@@ -1,11 +1,12 @@
-//! A board under QEMU. Its UART is QEMU's standard input and output.
+//! A board under QEMU. Its UART is QEMU's standard input and output, or on Windows a socket.
 
 mod debugger;
+mod socket;
 mod state;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use super::files::Folder;
 use super::wire::Transport;
 use super::{Board, Error, Options};
+use socket::Socket;
 use state::State;
 
 /// How long to wait for what QEMU has already written.
@@ -21,11 +23,14 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// How many lines of QEMU's complaints an error shows.
 const LINES_SHOWN: usize = 4;
 
+/// On Windows, QEMU drops each carriage return that it reads from standard input.
+const UART_IS_SOCKET: bool = cfg!(windows);
+
 /// A running QEMU, which ends when this is dropped or when this process does.
 pub(super) struct Emulator {
     process: Process,
     _guard: Option<Process>,
-    to_board: ChildStdin,
+    to_board: Box<dyn Write + Send>,
     frames: Receiver<Vec<u8>>,
     messages: Receiver<Vec<u8>>,
     /// What QEMU has said on standard error, but for the plugin's counts.
@@ -51,13 +56,17 @@ impl Emulator {
         command.args(["-nodefaults", "-display", "none"]);
         // A UART takes one byte for each round of QEMU's main loop. A multiplexer in between reads
         // ahead, which more than doubles the rate. No byte can equal its escape character.
-        command.args([
-            "-chardev",
-            "stdio,id=link,signal=off,mux=on",
-            "-echr",
-            "256",
-        ]);
-        command.args(["-serial", "chardev:link"]);
+        let cannot_start = |cause| Error::NoEmulator {
+            program: program.clone(),
+            cause,
+        };
+        let socket = if UART_IS_SOCKET {
+            Some(Socket::new(&mut command, "id=link,mux=on").map_err(cannot_start)?)
+        } else {
+            command.args(["-chardev", "stdio,id=link,signal=off,mux=on"]);
+            None
+        };
+        command.args(["-echr", "256", "-serial", "chardev:link"]);
         if options.cycles {
             let model = options.cycle_model.as_deref().unwrap_or(board.cycle_model);
             command
@@ -69,8 +78,10 @@ impl Emulator {
             .map(|state| State::open(state, board, &image, &mut command))
             .transpose()?;
 
-        let mut emulator =
-            Self::spawn(command).map_err(|cause| Error::NoEmulator { program, cause })?;
+        let mut emulator = Self::spawn(command).map_err(cannot_start)?;
+        if let Some(socket) = socket {
+            emulator.connect(socket).map_err(|_| emulator.stopped())?;
+        }
         emulator.state = state;
         if let Some(state) = &mut emulator.state
             && let Err(error) = state.restore(|| emulator.process.is_alive())
@@ -97,13 +108,21 @@ impl Emulator {
         Ok(Self {
             process,
             _guard: guard,
-            to_board,
+            to_board: Box::new(to_board),
             frames: split_in_background(stdout, 0)?,
             messages: split_in_background(stderr, b'\n')?,
             said: Vec::new(),
             regions: 0,
             state: None,
         })
+    }
+
+    /// Reaches the UART through this socket from now on.
+    fn connect(&mut self, socket: Socket) -> io::Result<()> {
+        let stream = socket.accept(|| self.process.is_alive())?;
+        self.to_board = Box::new(stream.try_clone()?);
+        self.frames = split_in_background(stream, 0)?;
+        Ok(())
     }
 
     /// Reads a line of standard error. Returns its cycles if it is the plugin's.
