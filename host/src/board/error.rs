@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use mugo_link::message::Reason;
 
+use super::files::how_to_build;
 use crate::error::list;
 
 /// Why a board could not be reached, or did not do its work.
@@ -16,12 +17,7 @@ use crate::error::list;
     reason = "each variant's message says what its fields are"
 )]
 pub enum Error {
-    #[error(
-        "there is no {what} at {}\n\
-         Build it with `cargo xtask dist`. Then run target/dist/mugo, \
-         or name that folder in --firmware or MUGO_FIRMWARE.",
-        path.display()
-    )]
+    #[error("there is no {what} at {}\n{}", path.display(), how_to_build(path))]
     NotBuilt { what: &'static str, path: PathBuf },
 
     #[error(

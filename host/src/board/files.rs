@@ -16,11 +16,31 @@ pub fn read_image(name: &str, firmware: Option<&Path>) -> Result<Vec<u8>, crate:
     crate::files::read(&path, "a firmware image", LIMIT)
 }
 
+/// How to get the images into the folder of a file that is missing.
+pub(super) fn how_to_build(missing: &Path) -> String {
+    let folder = missing.parent().unwrap_or(missing).display();
+    // After `cargo install` from a path or from git, the sources are still where they were.
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("xtask");
+    let manifest = xtask.join("Cargo.toml");
+    let (place, xtask) = if manifest.is_file() {
+        let manifest = manifest.display();
+        ("", format!("cargo run --manifest-path \"{manifest}\" --"))
+    } else {
+        (" in a clone of mugo's repository", "cargo xtask".into())
+    };
+    format!(
+        "To build the images, run this{place}:\n    {xtask} firmware --into \"{folder}\"\n\
+         Or name a folder that has them in --firmware or MUGO_FIRMWARE: an unpacked release, or \
+         what `cargo xtask dist` makes."
+    )
+}
+
 /// The folder that holds the images and the plugin, and perhaps a QEMU of its own.
 pub(super) struct Folder(PathBuf);
 
 impl Folder {
-    /// The folder that was asked for, or else `MUGO_FIRMWARE`, or else the executable's.
+    /// The folder that was asked for, or else `MUGO_FIRMWARE`, or else the executable's. An installed
+    /// command shares its folder with other programs, and so has its images in one below.
     pub fn find(asked: Option<&Path>) -> Self {
         let variable = || env::var_os("MUGO_FIRMWARE").filter(|value| !value.is_empty());
         let beside_executable = || {
@@ -36,7 +56,14 @@ impl Folder {
         let folder = asked
             .map(Path::to_owned)
             .or_else(|| variable().map(PathBuf::from));
-        Self(folder.or_else(beside_executable).unwrap_or_default())
+        if let Some(folder) = folder {
+            return Self(folder);
+        }
+        let beside = Self(beside_executable().unwrap_or_default());
+        match beside.images().next() {
+            Some(_) => beside,
+            None => Self(beside.0.join("mugo-firmware")),
+        }
     }
 
     pub fn image(&self, board: &Board) -> Result<PathBuf, Error> {
