@@ -1,0 +1,3 @@
+fn main() {
+    mugo_build::compile("src/ripples.wgsl");
+}
