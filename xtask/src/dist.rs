@@ -1,4 +1,4 @@
-//! The tasks that build the command and use it: `dist`, `demo`, `gallery` and `release-check`.
+//! The tasks that build the command and use it: `dist`, `demo` and `gallery`.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -7,18 +7,21 @@ use std::{env, fs};
 
 use anyhow::{Result, ensure};
 
-use crate::firmware::{self, BOARDS};
+use crate::firmware;
 use crate::shell::{Run, announce, cargo, copy, fresh_dir, list_dir, read_file, root, target_dir};
-use crate::{bench, figures, test};
 
-const SHADER: &str = "shaders/metaballs.wgsl";
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub const SHADER: &str = "shaders/metaballs.wgsl";
 /// It goes through glslang, where [`SHADER`] goes through naga.
-const GLSL_SHADER: &str = "shaders/fire.glsl";
+pub const GLSL_SHADER: &str = "shaders/fire.glsl";
 const NEURAL_TEXTURE: &str = "networks/dunes/texture.glsl";
 
-const SHIPPED: [&str; 5] = [
+const SHIPPED: [&str; 7] = [
     "LICENSE-APACHE",
     "LICENSE-MIT",
+    "README.md",
+    "docs",
     "networks",
     "setups",
     "shaders",
@@ -27,30 +30,22 @@ const SHIPPED: [&str; 5] = [
 /// The boards that take a file dropped on their drive, and keep their store.
 const UF2_BOARDS: [&str; 3] = ["pico", "pico2", "pico2-riscv"];
 
-/// The crates that go to a registry.
-const PUBLISHED: [&str; 13] = [
-    "mugo-isa",
-    "mugo-vm",
-    "mugo-pipeline",
-    "mugo-model",
-    "mugo-compiler",
-    "mugo-link",
-    "mugo-store",
-    "mugo-lights",
-    "mugo-kernel",
-    "mugo-flash",
-    "mugo-import",
-    "mugo-host",
-    "mugo",
-];
+/// Goes with the emulators, where they were unpacked from Debian's packages.
+const QEMU_NOTICE: &str = "\
+This folder is no part of mugo. It holds QEMU, which is under the GNU GPL, version 2, and the
+libraries that it needs, each under its own licence. All are unchanged from Debian's packages, whose
+licences and sources are at https://sources.debian.org/. If you pass this folder on, those licences
+bind you. Without it, mugo uses the QEMU on PATH.
+";
 
-fn mugo_in(folder: &Path) -> PathBuf {
+/// The command's path in a folder.
+pub fn mugo_in(folder: &Path) -> PathBuf {
     folder
         .join("mugo")
         .with_extension(env::consts::EXE_EXTENSION)
 }
 
-/// Fills `target/dist/`, and returns it.
+/// Fills `target/dist/`, and returns the path of an archive of it.
 pub fn build() -> Result<PathBuf> {
     let folder = assemble(&firmware::build_all()?)?;
     for board in UF2_BOARDS {
@@ -60,8 +55,30 @@ pub fn build() -> Result<PathBuf> {
             .env_remove("MUGO_FIRMWARE")
             .run()?;
     }
+    if folder.join("qemu").exists() {
+        fs::write(folder.join("qemu/NOTICE"), QEMU_NOTICE)?;
+    }
+    let archive = pack(&folder)?;
     announce(format_args!("{} is ready", mugo_in(&folder).display()));
-    Ok(folder)
+    announce(format_args!("{} holds that folder", archive.display()));
+    Ok(archive)
+}
+
+/// That of the one folder in the archive, and of the archive itself but for its extension.
+pub fn archive_name() -> String {
+    format!("mugo-{VERSION}-{}-{}", env::consts::ARCH, env::consts::OS)
+}
+
+fn pack(folder: &Path) -> Result<PathBuf> {
+    let (place, name) = (target_dir().join("archive"), archive_name());
+    fresh_dir(&place)?;
+    copy(folder, &place.join(&name))?;
+    let file = format!("{name}.tar.gz");
+    // Windows has `tar` too.
+    let mut tar = Command::new("tar");
+    tar.args(["-czf", &file, &name]).current_dir(&place).run()?;
+    fs::remove_dir_all(place.join(name))?;
+    Ok(place.join(file))
 }
 
 /// Puts the command, these images and the examples into `target/dist/`, and returns it.
@@ -92,7 +109,7 @@ fn render(dist: &Path, shader: &str, size: &str) -> Command {
 }
 
 /// Has `command` render on a target into `folder`. Returns the PNG's path.
-fn save(mut command: Command, target: &str, folder: &Path) -> Result<PathBuf> {
+pub fn save(mut command: Command, target: &str, folder: &Path) -> Result<PathBuf> {
     let path = folder
         .join(target.trim_start_matches("qemu:"))
         .with_extension("png");
@@ -100,7 +117,8 @@ fn save(mut command: Command, target: &str, folder: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn ensure_same(expected: &Path, found: &Path) -> Result<()> {
+/// Fails unless two files have the same bytes.
+pub fn ensure_same(expected: &Path, found: &Path) -> Result<()> {
     ensure!(
         read_file(expected)? == read_file(found)?,
         "{} differs from {}",
@@ -166,63 +184,4 @@ pub fn gallery() -> Result<()> {
         ["--time", "0"],
         "dunes_net".as_ref(),
     )
-}
-
-/// The checks that are too slow for every commit.
-pub fn release_check() -> Result<()> {
-    let dist = build()?;
-    announce("running a copy of the dist folder from elsewhere, with an empty environment");
-    // A space and a comma are what break a launcher script and QEMU's options.
-    let elsewhere = env::temp_dir().join(format!("mugo check,{}", std::process::id()));
-    fresh_dir(&elsewhere)?;
-    let outcome = check_copy(&dist, &elsewhere);
-    fs::remove_dir_all(&elsewhere)?;
-    outcome?;
-
-    announce("packaging the crates");
-    let packages = PUBLISHED.into_iter().flat_map(|name| ["-p", name]);
-    // A package loses the workspace's profiles. With this one back, glslang is not built again.
-    let glslang = ["opt-level=2", "debug=false"];
-    let glslang =
-        glslang.map(|setting| format!("--config=profile.dev.package.glslang-sys.{setting}"));
-    cargo("package --locked --allow-dirty")
-        .args(glslang)
-        .args(packages)
-        .run()?;
-
-    figures::check_costs()?;
-    // The parts that do not go by the clock.
-    bench::run(&["native", "wasmi", "load", "flash", "growth"])?;
-
-    let environment = test::environment()?;
-    announce("running the long tests");
-    // The VM's try every float, and docs/numerics.md says how to run them.
-    cargo("test --locked --release --workspace --exclude mugo-vm --tests --no-fail-fast")
-        .args(["--", "--ignored"])
-        .envs(environment)
-        .run()
-}
-
-fn check_copy(original: &Path, elsewhere: &Path) -> Result<()> {
-    let dist = elsewhere.join("dist");
-    copy(original, &dist)?;
-    let command = || {
-        let mut command = render(&dist, GLSL_SHADER, "48x32");
-        command.current_dir(elsewhere).env_clear();
-        command.env("MUGO_CACHE_DIR", elsewhere.join("cache"));
-        if !dist.join("qemu").exists() {
-            command.env("PATH", env::var_os("PATH").unwrap_or_default());
-        }
-        command
-    };
-    let expected = save(command(), "host", elsewhere)?;
-    for (board, _) in BOARDS {
-        let mut command = command();
-        command.arg("--cycles");
-        ensure_same(
-            &expected,
-            &save(command, &format!("qemu:{board}"), elsewhere)?,
-        )?;
-    }
-    Ok(())
 }

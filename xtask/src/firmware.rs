@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -38,7 +38,10 @@ pub const REAL_BOARDS: &[Board] = &[
 ];
 
 /// The folders of `firmware/boards/` that are the roots of workspaces.
-pub const WORKSPACES: [&str; 2] = ["", "esp32c3"];
+pub const WORKSPACES: [&str; 3] = ["", "esp32c3", EXAMPLE];
+
+/// The firmware of `docs/embedding.md`, by its path from there.
+pub const EXAMPLE: &str = "../example";
 
 /// Every board.
 pub fn all_boards() -> impl Iterator<Item = Board> {
@@ -100,6 +103,13 @@ pub fn build_for(board: &str, target: &str) -> Result<PathBuf> {
     Ok(built(target, "release", board))
 }
 
+/// Builds the [`EXAMPLE`], and returns its path.
+pub fn build_example() -> Result<PathBuf> {
+    announce("building the example");
+    cargo_in(EXAMPLE, "build --quiet --locked --release").run()?;
+    Ok(built(CORTEX_M4F, "release", "mugo-example"))
+}
+
 /// Sets up, and fills a folder with all that `mugo` needs to emulate the boards. Returns it.
 pub fn build() -> Result<PathBuf> {
     build_boards(BOARDS)
@@ -108,6 +118,13 @@ pub fn build() -> Result<PathBuf> {
 /// Like [`build`], with the images of the real boards too.
 pub fn build_all() -> Result<PathBuf> {
     build_boards(all_boards())
+}
+
+/// Like [`build_all`], into a folder that may hold other files.
+pub fn build_into(folder: &Path) -> Result<()> {
+    fill(folder, all_boards())?;
+    announce(format_args!("{} is ready", folder.display()));
+    Ok(())
 }
 
 /// Like [`build`], with only the images of these boards.
@@ -129,34 +146,39 @@ pub fn build_named(names: &[&str]) -> Result<PathBuf> {
 }
 
 fn build_boards(boards: impl IntoIterator<Item = Board>) -> Result<PathBuf> {
-    let tools = setup::run()?;
     let folder = target_dir().join("firmware");
+    fill(&folder, boards)?;
+    Ok(folder)
+}
+
+fn fill(folder: &Path, boards: impl IntoIterator<Item = Board>) -> Result<()> {
+    let qemu = setup::targets_and_qemu()?;
     for (board, target) in boards {
         let image = folder.join(board).with_extension("elf");
         announce(format_args!("building {}", image.display()));
         cargo_in(board, "build --quiet --release").run()?;
         copy(&built(target, "release", board), &image)?;
     }
-    copy(&tools.plugin, &folder.join(plugin::FILE_NAME))?;
-    if let Some(qemu) = tools.qemu
+    // On Windows a plugin must be linked against QEMU itself. Only `--cycles` needs it.
+    if cfg!(unix) {
+        copy(&setup::run()?.plugin, &folder.join(plugin::FILE_NAME))?;
+    }
+    if let Some(qemu) = qemu
         && !folder.join("qemu").exists()
     {
         copy(&qemu, &folder.join("qemu"))?;
     }
-    Ok(folder)
+    Ok(())
 }
 
 /// Builds the images, and returns the variables by which a program finds them and QEMU.
 pub fn environment() -> Result<[(&'static str, OsString); 2]> {
-    Ok([
-        ("MUGO_FIRMWARE", build()?.into()),
-        ("PATH", setup::run()?.path()?),
-    ])
+    Ok([("MUGO_FIRMWARE", build()?.into()), ("PATH", setup::path()?)])
 }
 
 /// Boots an image with its UART on a pseudo-terminal. This is the boards' `cargo run`.
 pub fn emulate(emulator: &str, machine: &[&str], image: &str) -> Result<()> {
-    let path = setup::run()?.path()?;
+    let path = setup::path()?;
     announce("give the terminal named below to `mugo --on`; Ctrl-C ends QEMU");
     Command::new(emulator)
         .args(machine)

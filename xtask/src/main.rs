@@ -7,6 +7,7 @@ mod bench;
 mod dist;
 mod figures;
 mod firmware;
+mod release;
 mod setup;
 mod shell;
 mod test;
@@ -20,7 +21,7 @@ usage: cargo xtask TASK
 
   demo             render a shader on the PC and on two emulated boards, and compare
   test             check formatting and lints, build the firmware, run every test
-  dist             put mugo and all that it needs into target/dist/
+  dist             put mugo and all that it needs into target/dist/, and pack that
   bench [PART]     measure speed against native Rust, wasmi and llvmpipe: all of cycles, native,
                    wasmi, load, flash, growth, pc, matrix, q16, kernel and compiler, or some
   bench --record [PART]
@@ -28,10 +29,14 @@ usage: cargo xtask TASK
   bench --chart    draw the last figures as docs/images/speed.svg
   costs [--check]  measure the compiler's table of costs, or see that it still holds
   size             measure flash and RAM
-  release-check    try the dist folder elsewhere, package the crates, run the long tests
+  release-check [PART]
+                   run the slow checks: all of demo, archive, path, git, packages, systems, costs,
+                   bench and long, or some; exhaustive runs only when it is named
   gallery          draw the pictures in docs/images/
   setup            install the cross targets, QEMU, the cycle plugin, rp2040js and llvmpipe
   firmware [BOARD] build the images of all boards, or of some, into target/firmware/
+  firmware --into DIR
+                   build them all into a folder, for a mugo that was installed by cargo
   with -- COMMAND  run a command where it finds QEMU, rp2040js, llvmpipe and fresh images";
 
 fn main() -> ExitCode {
@@ -47,8 +52,9 @@ fn main() -> ExitCode {
         ["costs"] => figures::write_costs(),
         ["costs", "--check"] => figures::check_costs(),
         ["size"] => figures::size(),
-        ["release-check"] => dist::release_check(),
+        ["release-check", ref parts @ ..] => release::run(parts),
         ["firmware"] => firmware::build_all().map(drop),
+        ["firmware", "--into", folder] => firmware::build_into(folder.as_ref()),
         ["firmware", ref boards @ ..] => firmware::build_named(boards).map(drop),
         ["emulate", emulator, ref machine @ .., image] => {
             firmware::emulate(emulator, machine, image)

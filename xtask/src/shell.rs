@@ -112,6 +112,13 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
+/// Unpacks a gzipped tar file into a folder. Its files get the present time, so Cargo takes them as new.
+pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
+    make_dir(folder)?;
+    let mut tar = Command::new("tar");
+    tar.arg("-xmzf").arg(archive).current_dir(folder).run()
+}
+
 /// Copies a file or a whole folder. Another process sees none of a new copy or all of it.
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
     fn copy_tree(from: &Path, to: &Path) -> Result<()> {

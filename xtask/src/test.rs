@@ -76,6 +76,13 @@ pub fn run() -> Result<()> {
         ))?;
     }
 
+    deny_warnings(cargo_in(firmware::EXAMPLE, "clippy --locked --release"))?;
+
+    announce("checking the crates' documentation");
+    cargo("doc --locked --workspace --all-features --no-deps")
+        .env("RUSTDOCFLAGS", "-D warnings")
+        .run()?;
+
     firmware::build_all()?;
     let environment = environment()?;
     announce("running the tests");
@@ -94,7 +101,7 @@ pub fn install() -> Result<()> {
     judge::install().map(drop)
 }
 
-/// The variables by which the tests find the firmware, QEMU, rp2040js and llvmpipe.
+/// The variables by which the tests find the firmware, the example, QEMU, rp2040js and llvmpipe.
 pub fn environment() -> Result<Vec<(&'static str, OsString)>> {
     let judge = judge::install()?;
     let mut variables = Vec::from(firmware::environment()?);
@@ -103,6 +110,7 @@ pub fn environment() -> Result<Vec<(&'static str, OsString)>> {
     }
     variables.extend(judge.variables);
     firmware::build_named(&["pico"])?;
+    variables.push(("MUGO_EXAMPLE", firmware::build_example()?.into()));
     variables.push(("MUGO_RP2040", Harness::install()?.script().into()));
     Ok(variables)
 }

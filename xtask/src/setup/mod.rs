@@ -16,35 +16,38 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 
 use crate::shell::on_path;
-use cache::Cache;
+pub use cache::Cache;
 
 const EMULATORS: [&str; 2] = ["qemu-system-arm", "qemu-system-riscv32"];
 
-/// Where the tools ended up.
+/// Where the tools ended up that are not on [`path`].
 pub struct Tools {
-    /// A self-contained folder with the emulators in its `bin/`, unless they are on `PATH`.
-    pub qemu: Option<PathBuf>,
     /// The cycle plugin, compiled.
     pub plugin: PathBuf,
 }
 
-impl Tools {
-    /// A value for `PATH` that finds the emulators.
-    pub fn path(&self) -> Result<OsString> {
-        let ours = self.qemu.iter().map(|folder| folder.join("bin"));
-        let path = env::var_os("PATH").unwrap_or_default();
-        Ok(env::join_paths(ours.chain(env::split_paths(&path)))?)
-    }
-}
-
 /// Makes sure of the cross targets, QEMU and the cycle plugin. Silent when all are there.
 pub fn run() -> Result<Tools> {
+    targets_and_qemu()?;
+    let plugin = plugin::build(&Cache::lock()?)?;
+    Ok(Tools { plugin })
+}
+
+/// Makes sure of those two, which takes no C compiler. Returns a self-contained folder with the
+/// emulators in its `bin/`, unless they are on `PATH`.
+pub fn targets_and_qemu() -> Result<Option<PathBuf>> {
     let cache = Cache::lock()?;
     targets::install(&cache)?;
-    Ok(Tools {
-        qemu: qemu(&cache)?,
-        plugin: plugin::build(&cache)?,
-    })
+    qemu(&cache)
+}
+
+/// A value for `PATH` that finds the emulators.
+pub fn path() -> Result<OsString> {
+    let ours = targets_and_qemu()?.map(|folder| folder.join("bin"));
+    let path = env::var_os("PATH").unwrap_or_default();
+    Ok(env::join_paths(
+        ours.into_iter().chain(env::split_paths(&path)),
+    )?)
 }
 
 fn qemu(cache: &Cache) -> Result<Option<PathBuf>> {

@@ -20,6 +20,17 @@ pub fn install_another(target: &str) -> Result<()> {
     install_these(&Cache::lock()?, &[target])
 }
 
+/// Sees to it that a command of Cargo's has `std` for other PCs: from rustup, or else from source.
+pub fn provide_std(targets: &[&str], cargo: &mut Command) -> Result<()> {
+    let rustlib = rustlib()?;
+    let is_there = |target| rustlib.join(target).is_dir() || rustup(&["target", "add", target]);
+    if !targets.iter().copied().all(is_there) {
+        install_sources(&Cache::lock()?, &rustlib, &version()?)?;
+        cargo.arg("-Zbuild-std").env("RUSTC_BOOTSTRAP", "1");
+    }
+    Ok(())
+}
+
 /// What decides an image's code: the version of Rust, and whose `core` it is, since rustup's has other
 /// routines for soft float.
 pub fn describe_compiler() -> Result<String> {
