@@ -12,6 +12,8 @@ mod info;
 mod link;
 #[cfg(unix)]
 mod live;
+#[cfg(all(unix, feature = "glslang"))]
+mod manual;
 #[cfg(feature = "glslang")]
 mod oversized;
 #[cfg(unix)]
