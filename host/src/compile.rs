@@ -1,10 +1,9 @@
 //! Hands a source to the compiler, and shows its errors on their lines.
 
 use crate::worker::Refusal;
-use crate::{BuildOptions, CompileOptions, Diagnostic, Error, files, link, variants};
-use mugo_compiler::link::standard_source;
-use mugo_compiler::{Compiled, Language, Location, Spirv};
-use mugo_isa::limits;
+use crate::{BuildOptions, CompileOptions, Diagnostic, Error, link, shader, variants};
+use mugo_compiler::internal::standard_source;
+use mugo_compiler::{Compiled, Language, Location, Spirv, decode};
 use serde::{Deserialize, Serialize};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -34,18 +33,8 @@ impl From<Compiled> for Built {
     }
 }
 
-/// Compiles a source, whatever the cache holds.
+/// Compiles a source, whatever the cache holds, and adds to `inputs` all else that it depends on.
 pub(crate) fn compile(
-    path: &Path,
-    bytes: &[u8],
-    language: Language,
-    build: &BuildOptions,
-) -> Result<Compiled, Error> {
-    compile_noting(path, bytes, language, build, &mut Vec::new())
-}
-
-/// The same, and adds to `inputs` all else that the result depends on.
-pub(crate) fn compile_noting(
     path: &Path,
     bytes: &[u8],
     language: Language,
@@ -97,50 +86,42 @@ pub(crate) fn warning(
         .warning()
 }
 
-/// The language of a source whose name does not tell, as that of a pipe does not.
-pub(crate) fn guess(text: &str) -> Option<Language> {
-    const SIGNS: [(&str, Language); 8] = [
-        ("@compute", Language::Wgsl),
-        ("@fragment", Language::Wgsl),
-        ("numthreads", Language::Hlsl),
-        ("SV_T", Language::Hlsl),
-        ("mainImage", Language::Glsl),
-        ("gl_Frag", Language::Glsl),
-        ("#version", Language::Glsl),
-        ("void main", Language::Glsl),
-    ];
-    let found = SIGNS.into_iter().find(|(sign, _)| text.contains(sign));
-    found.map(|(_, language)| language)
-}
-
 /// `None` if the error has no place, or if its line is not to be had.
 fn diagnose(error: &mugo_compiler::Error, path: &Path, bytes: Option<&[u8]>) -> Option<Diagnostic> {
-    let Location {
-        file, line, column, ..
-    } = error.location.as_ref()?;
-    let included;
-    let bytes = if let Some(bytes) = bytes.filter(|_| file == path) {
-        bytes
-    } else if let Some(text) = standard_source(file) {
-        text.as_bytes()
-    } else {
-        let file = Some(file).filter(|file| file.is_file())?;
-        included = files::read(file, "a source", limits::FILE_BYTES as u64).ok()?;
-        &included
+    let at = error.location.as_ref()?;
+    let text = match bytes.filter(|_| at.file == path) {
+        Some(bytes) => decode(bytes),
+        None => text_of(&at.file)?,
     };
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    Some(point_at(&text, at, &error.message)?.with_help(error.help.as_deref()))
+}
+
+/// The text of a file that a location names.
+pub(crate) fn text_of(file: &Path) -> Option<String> {
+    match standard_source(file) {
+        Some(text) => Some(text.into()),
+        None => Some(decode(&read_plain(file)?)),
+    }
+}
+
+/// The bytes of a file that another names. That may name anything, so only a plain file is read.
+pub(crate) fn read_plain(file: &Path) -> Option<Vec<u8>> {
+    file.is_file().then(|| shader::read(file).ok())?
+}
+
+/// A message at the word that starts at a location, if the text has that line.
+pub(crate) fn point_at(text: &str, at: &Location, message: &str) -> Option<Diagnostic> {
     let mut lines = text.split('\n');
-    let before = lines.by_ref().take(line.checked_sub(1)? as usize);
+    let before = lines.by_ref().take(at.line.checked_sub(1)? as usize);
     let line_start: usize = before.map(|line| line.len() + 1).sum();
     let line = lines.next()?;
 
-    let mut rest = line.chars();
-    (1..column.unwrap_or(1)).for_each(|_| _ = rest.next());
-    let rest = rest.as_str().trim_start();
+    let column = at.column.unwrap_or(1).saturating_sub(1) as usize;
+    let rest = line.char_indices().nth(column);
+    let rest = rest.map_or("", |(start, _)| line[start..].trim_start());
     let is_outside_word = |c: char| !c.is_alphanumeric() && c != '_';
     let word = rest.find(is_outside_word).unwrap_or(rest.len());
     let start = line_start + line.len() - rest.len();
     let span = start..start + word.max(rest.ceil_char_boundary(1));
-    Some(Diagnostic::new(file, &text, span, &error.message).with_help(error.help.as_deref()))
+    Some(Diagnostic::new(&at.file, text, span, message))
 }

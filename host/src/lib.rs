@@ -23,36 +23,58 @@
 //! assert_eq!(picture.bytes(), [255, 0, 0, 255, 255, 0, 0, 255]);
 //! # Ok::<(), mugo_host::Error>(())
 //! ```
+//!
+//! Around that path:
+//!
+//! | To | Use |
+//! |---|---|
+//! | build from several sources, and only once | [`link`], [`graph`], [`cache`] |
+//! | compile a source that is not trusted | a [`Worker`] |
+//! | see a program's size, its cost and its values | [`Usage`], [`profile`], [`trace`] |
+//! | describe LEDs or a display | [`lights`] |
+//! | give a board its firmware, and each save of a source | [`flash`], [`live`] |
 
-pub mod board;
+// From a file to a shader.
 pub mod cache;
 mod compile;
-mod device;
-mod diagnostic;
-mod difference;
-mod error;
-pub mod files;
-mod film;
 pub mod graph;
-pub mod lights;
-mod limit;
+mod kind;
 pub mod link;
-pub mod live;
-mod observed;
-pub mod pc;
-mod picture;
-mod preview;
-pub mod profile;
-mod reach;
+mod shader;
+mod variants;
+mod worker;
+
+// From a shader and its inputs to a work, or to a recipe.
+pub mod lights;
 mod recipe;
 mod setup;
-mod shader;
+mod value;
+mod work;
+
+// Where that runs.
+pub mod board;
+mod device;
+pub mod live;
+pub mod pc;
+
+// Pictures and files.
+mod difference;
+pub mod files;
+mod film;
+mod picture;
+mod preview;
+
+// What a program holds, and what it does as it runs.
+mod observed;
+pub mod profile;
+mod reach;
 pub mod trace;
 mod usage;
-mod value;
-mod variants;
-mod work;
-mod worker;
+
+// What goes wrong.
+mod diagnostic;
+mod error;
+mod limit;
 
 pub use device::{Device, Target};
 pub use diagnostic::{Diagnostic, printable};

@@ -26,7 +26,8 @@
 //! ```
 
 use crate::compile::{Input, explain, generate, machine};
-use crate::shader::{language_of, read};
+use crate::kind::Kind;
+use crate::shader::read;
 use crate::worker::batch;
 use crate::{BuildOptions, CompileOptions, Error, Language, Shader, files};
 use mugo_compiler::Spirv;
@@ -121,7 +122,9 @@ pub(crate) fn is_fragment(path: &Path, bytes: &[u8]) -> bool {
 
 fn language(path: &Path, bytes: &[u8]) -> Result<Language, Error> {
     let error = "this is neither a library nor a source in WGSL, GLSL, HLSL or SPIR-V";
-    language_of(path, bytes).ok_or_else(|| explain(mugo_compiler::Error::new(error), path, None))
+    Kind::of(path, bytes)
+        .language()
+        .ok_or_else(|| explain(mugo_compiler::Error::new(error), path, None))
 }
 
 /// Those that are sources come last, so that each can call all that are not, and those before it.

@@ -48,13 +48,8 @@ pub fn run(work: &Work) -> Result<Outcome, Error> {
         _ => run.in_order(&mut stores, &mut probes)?,
     }
 
-    let result = |(slot, words): (&Slot, Cow<[u32]>)| match slot {
-        Slot::Picture(_)
-        | Slot::Memory(Memory {
-            read_back: true, ..
-        }) => Some(words.into_owned()),
-        _ => None,
-    };
+    let result =
+        |(slot, words): (&Slot, Cow<[u32]>)| slot.is_read_back().then(|| words.into_owned());
     Ok(Outcome {
         slots: work.slots.iter().zip(stores).map(result).collect(),
         probes: probes.into_iter().map(|[_, value]| value).collect(),

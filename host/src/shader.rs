@@ -1,8 +1,9 @@
 //! From a source file to a verified program.
 
 use crate::cache::{self, Cache};
-use crate::compile::{self, Built, compile_noting};
-use crate::link::{self, Joins};
+use crate::compile::{self, Built};
+use crate::kind::Kind;
+use crate::link::Joins;
 use crate::worker::batch;
 use crate::{CompileOptions, Diagnostic, Error, Language, Worker, files, graph, profile, variants};
 use mugo_isa::{File, Program, Width, limits, text};
@@ -23,7 +24,7 @@ pub struct BuildOptions {
     /// Uniforms and their values, as `NAME` and `V[,V...]`, for which to add a guarded variant.
     pub specialize: Vec<(String, String)>,
     /// Where to find the functions that the source calls and does not define: the files of
-    /// fragments, sources, and [`link::STANDARD`].
+    /// fragments, sources, and [`link::STANDARD`](crate::link::STANDARD).
     pub libraries: Vec<PathBuf>,
     /// Whether the optimiser works across the calls into those.
     pub joins: Joins,
@@ -49,24 +50,18 @@ impl Shader {
     ///
     /// Where the extension does not tell which it is, the contents do.
     pub fn open(path: &Path, options: &BuildOptions) -> Result<Self, Error> {
-        let extension = files::extension(path).unwrap_or_default();
         let bytes = read(path)?;
-        if extension == "mugo" || bytes.starts_with(b"MUGO") {
-            let mut built = Self::from_bytes(bytes).map_err(in_file(path))?;
-            built.warnings = Vec::from_iter(variants::not_for_machine_code(path, options));
-            return built.rebuilt(path, options);
+        match Kind::of(path, &bytes) {
+            Kind::Built => {
+                let built = Self::from_bytes(bytes).map_err(in_file(path))?;
+                let warnings = Vec::from_iter(variants::not_for_machine_code(path, options));
+                built.with_warnings(warnings).rebuilt(path, options)
+            }
+            Kind::Graph => graph::build(path, &bytes, options),
+            Kind::Source(language) => Self::compile(path, &bytes, language, options),
+            Kind::Listing(text) => Self::assemble(path, &text, options),
+            Kind::Unknown => Err(Error::NotASource { path: path.into() }),
         }
-        if extension == "toml" {
-            return graph::build(path, &bytes, options);
-        }
-        if let Some(language) = language_of(path, &bytes) {
-            return Self::compile(path, &bytes, language, options);
-        }
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        if text.contains('\0') {
-            return Err(Error::NotASource { path: path.into() });
-        }
-        Self::assemble(path, &text, options)
     }
 
     /// [Opens](Self::open) many files, on so many threads or else on all cores.
@@ -95,14 +90,15 @@ impl Shader {
     ) -> Result<Self, Error> {
         let (options, stale) = profile::apply(path, source, options)?;
         let verify = |built| Self::verified(built, path, Some(source));
-        let mut shader = match cache::slot(path, source, language, &options) {
-            None => verify(compile::compile(path, source, language, &options)?.into())?,
-            Some((cache, key)) if let Some(Ok(kept)) = cache.find(key).map(verify) => kept,
-            Some((cache, key)) => {
+        let slot = cache::slot(path, source, language, &options);
+        let mut shader = match slot.and_then(|(cache, key)| cache.find(key)).map(verify) {
+            Some(Ok(kept)) => kept,
+            _ => {
                 let mut inputs = Vec::new();
-                let compiled = compile_noting(path, source, language, &options, &mut inputs)?;
-                let built = Built::from(compiled);
-                cache.keep(key, &inputs, &built);
+                let built = compile::compile(path, source, language, &options, &mut inputs)?.into();
+                if let Some((cache, key)) = slot {
+                    cache.keep(key, &inputs, &built);
+                }
                 verify(built)?
             }
         };
@@ -126,6 +122,15 @@ impl Shader {
 
     /// Assembles and verifies a listing. Its errors and warnings name `path`.
     pub fn assemble(path: &Path, listing: &str, options: &BuildOptions) -> Result<Self, Error> {
+        Ok(Self::assemble_with_spans(path, listing, options)?.0)
+    }
+
+    /// The same, with what leads from each operation back to the listing.
+    pub(crate) fn assemble_with_spans(
+        path: &Path,
+        listing: &str,
+        options: &BuildOptions,
+    ) -> Result<(Self, text::Assembled), Error> {
         let mut machine = text::Options::default();
         (machine.width, machine.lanes) = (options.width, options.lanes);
         let locate = |error: &text::Error| {
@@ -143,13 +148,14 @@ impl Shader {
             });
         }
         let warnings = assembled.warnings().iter();
-        Ok(Self {
+        let shader = Self {
             warnings: (warnings.map(|warning| locate(warning).warning()))
                 .chain(variants::not_for_machine_code(path, options))
                 .collect(),
-            bytes: assembled.into_bytes(),
+            bytes: assembled.bytes().into(),
             printed: String::new(),
-        })
+        };
+        Ok((shader, assembled))
     }
 
     /// Verifies the bytes of a program file.
@@ -213,21 +219,6 @@ pub fn disassemble(path: &Path) -> Result<String, Error> {
     Ok(graph::listings(&bytes) + &listing)
 }
 
-/// The language of a file, by its name or else its contents. A listing or a program has none.
-pub(crate) fn language_of(path: &Path, bytes: &[u8]) -> Option<Language> {
-    let extension = files::extension(path).unwrap_or_default();
-    if extension == "mugo" || extension == "toml" || bytes.starts_with(b"MUGO") {
-        return None;
-    }
-    let is_spirv = bytes.starts_with(b"\x03\x02\x23\x07") || link::is_fragment(path, bytes);
-    (Language::of(path).or(is_spirv.then_some(Language::Spirv))).or_else(|| {
-        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        let is_listing = || text::assemble(&text, &text::Options::default()).is_ok();
-        compile::guess(&text)
-            .filter(|_| extension != "vliw" && !text.contains('\0') && !is_listing())
-    })
-}
-
 /// The index of the first of a file's programs that the verifier refuses, and why it does.
 fn first_refusal(file: &[u8]) -> Result<Option<(usize, VerifyError)>, Error> {
     if graph::verify(file)? {
@@ -245,7 +236,7 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
     files::read(path, "a source or program file", limits::FILE_BYTES as u64)
 }
 
-fn in_file(path: &Path) -> impl FnOnce(Error) -> Error {
+pub(crate) fn in_file(path: &Path) -> impl FnOnce(Error) -> Error {
     |cause| Error::Program {
         path: path.into(),
         cause: cause.into(),

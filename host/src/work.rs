@@ -141,6 +141,17 @@ pub enum Slot {
     Picture(Format),
 }
 
+impl Slot {
+    /// Whether the [`Outcome`] holds its final words.
+    pub(crate) fn is_read_back(&self) -> bool {
+        match self {
+            Self::Empty => false,
+            Self::Memory(memory) => memory.read_back,
+            Self::Picture(_) => true,
+        }
+    }
+}
+
 /// A constant buffer, a buffer or an image.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

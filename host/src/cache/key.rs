@@ -2,9 +2,8 @@
 
 use crate::compile::Input;
 use crate::live::saves::stamp;
-use crate::{BuildOptions, Language, files};
+use crate::{BuildOptions, Language, shader};
 use blake3::Hasher;
-use mugo_isa::limits;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -54,7 +53,7 @@ fn add(hasher: &mut Hasher, part: Option<&[u8]>) {
 /// What the compiler would find at a path. Nothing if it would fail.
 pub(super) fn as_it_is_now(path: OsString) -> Option<Input> {
     let path = PathBuf::from(path);
-    let read = || files::read(&path, "a source", limits::FILE_BYTES as u64);
+    let read = || shader::read(&path);
     let bytes = path.is_file().then(read).transpose().ok()?;
     Some((path, bytes))
 }

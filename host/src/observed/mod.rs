@@ -3,20 +3,22 @@
 
 mod case;
 mod listed;
+mod source;
+mod text;
 
 pub(crate) use case::case;
+pub(crate) use source::Source;
 
-use crate::{
-    BuildOptions, Diagnostic, Error, Language, Launch, Shader, Work, compile, files, printable,
-};
+use crate::{Diagnostic, Launch, Work, compile, printable};
 use mugo_compiler::Location;
 use mugo_compiler::internal::{Lines, Watched};
 use mugo_isa::build::Program;
-use mugo_isa::{Access, Op, Space, limits};
+use mugo_isa::{Access, Op, Space};
 use mugo_model::Position;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use text::Text;
 
 /// A line of a source or of a listing.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,103 +40,18 @@ impl fmt::Display for Line {
     }
 }
 
-/// A file that has been read once, as a pipe must be, and can be built in several ways.
-pub(crate) struct Source {
-    pub path: PathBuf,
-    pub bytes: Vec<u8>,
-    /// None for a listing. A built program stands here as its listing.
-    pub language: Option<Language>,
-    /// As any other command would build it.
-    pub shader: Shader,
-}
-
-impl Source {
-    pub fn open(path: &Path, options: &BuildOptions) -> Result<Self, Error> {
-        let bytes = files::read(path, "a source or program file", limits::FILE_BYTES as u64)?;
-        let (mut path, mut bytes) = (path.to_owned(), bytes);
-        if files::extension(&path).as_deref() == Some("toml") {
-            return Err(Error::NotOneProgram { path });
-        } else if bytes.starts_with(b"MUGO") {
-            let built = Shader::from_bytes(bytes)?;
-            if crate::graph::Outline::of(&built).is_some() {
-                return Err(Error::NotOneProgram { path });
-            }
-            bytes = built.listing()?.into_bytes();
-            path.set_extension("mugo.vliw");
-        }
-        let language = crate::shader::language_of(&path, &bytes);
-        let shader = match language {
-            Some(language) => Shader::compile(&path, &bytes, language, options)?,
-            None => Shader::assemble(&path, &encoding_rs::UTF_8.decode(&bytes).0, options)?,
-        };
-        Ok(Self {
-            path,
-            bytes,
-            language,
-            shader,
-        })
-    }
-
-    /// Its general code, built with these options.
-    pub fn map(&self, options: &BuildOptions) -> Result<Mapped, Error> {
-        let Self { path, bytes, .. } = self;
-        let mut texts = BTreeMap::from([(path.clone(), lines_of(bytes))]);
-        let mut inputs = Vec::new();
-        let (file, places) = match self.language {
-            Some(language) => {
-                let (mut options, _) = crate::profile::apply(path, bytes, options)?;
-                options.specialize.clear();
-                let compiled =
-                    compile::compile_noting(path, bytes, language, &options, &mut inputs)?;
-                for file in compiled.lines.files() {
-                    texts.entry(file.into()).or_insert_with(|| read_lines(file));
-                }
-                (compiled.bytes, Places::Compiled(compiled.lines))
-            }
-            None => {
-                let (file, places) = listed::assemble(path, bytes, options)?;
-                (file, Places::Listed(places))
-            }
-        };
-        // The model takes only what verifies.
-        let program = Program::read(&Shader::from_bytes(file)?.program())?;
-        Ok(Mapped {
-            program,
-            inputs,
-            places,
-            texts,
-        })
-    }
-}
-
-pub(crate) fn lines_of(bytes: &[u8]) -> Vec<String> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let text = text.replace("\r\n", "\n");
-    text.split(['\n', '\r']).map(printable).collect()
-}
-
-/// A SPIR-V file may name anything as its source, so only a plain file is read.
-fn read_lines(file: &Path) -> Vec<String> {
-    if let Some(text) = mugo_compiler::internal::standard_source(file) {
-        return lines_of(text.as_bytes());
-    }
-    let read = || files::read(file, "a source", limits::FILE_BYTES as u64).ok();
-    lines_of(&file.is_file().then(read).flatten().unwrap_or_default())
-}
-
 /// A program, and where each of its operations was written.
 pub(crate) struct Mapped {
     pub program: Program,
     /// The other files that it was built from.
     pub inputs: Vec<compile::Input>,
     places: Places,
-    texts: BTreeMap<PathBuf, Vec<String>>,
+    texts: BTreeMap<PathBuf, Text>,
 }
 
 enum Places {
     Compiled(Lines),
-    /// By instruction and operation.
-    Listed(Vec<Vec<Option<Location>>>),
+    Listed(listed::Places),
 }
 
 impl Mapped {
@@ -156,24 +73,19 @@ impl Mapped {
     }
 
     pub fn line(&self, at: &Location) -> Line {
-        let text = (self.texts.get(&at.file)).and_then(|lines| lines.get(at.line as usize - 1));
+        let text = (self.texts.get(&at.file)).and_then(|text| text.line(at.line));
         Line {
             file: at.file.clone(),
             number: at.line,
-            text: text.map_or("", |text| text.trim()).into(),
+            text: printable(text.unwrap_or_default().trim()),
         }
     }
 
-    /// A message on its line.
+    /// A warning on its line, or with the number of that if its text is not to be had.
     pub fn diagnose(&self, at: &Location, message: &str) -> Diagnostic {
-        let mut error = mugo_compiler::Error::new(message);
-        error.location = Some(at.clone());
-        let mut lines = self.texts.get(&at.file).cloned().unwrap_or_default();
-        lines.resize(
-            lines.len().max(at.line.min(1 << 20) as usize),
-            String::new(),
-        );
-        compile::warning(&error, &at.file, Some(lines.join("\n").as_bytes()))
+        let text = self.texts.get(&at.file).map_or("", Text::whole);
+        let bare = || Diagnostic::of_file(&at.file, &format!("{message}, on line {}", at.line));
+        (compile::point_at(text, at, message).unwrap_or_else(bare)).warning()
     }
 
     /// The words of the source's values that an access shows, if it is no real one.

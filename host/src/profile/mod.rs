@@ -4,6 +4,7 @@
 //!    each instruction. Those are the same on every target, so no target needs a counter.
 //! 2. `prices` says what each operation costs on each kind of core.
 //! 3. `branches` and `heat` sum that up by construct and by pixel, and this file by line.
+//!    `speed` turns the whole into a rate for each board.
 //! 4. `record` keeps what the compiler can use, for [`BuildOptions::profile`].
 //!
 //! ```
@@ -25,17 +26,22 @@
 mod branches;
 mod counts;
 mod heat;
+mod origin;
 mod prices;
 mod record;
+mod speed;
+#[cfg(test)]
+mod tests;
 mod uniforms;
 
 pub use branches::{Branch, Construct};
 pub use prices::Processor;
 pub(crate) use record::apply;
+pub use speed::Speed;
 pub use uniforms::{Behaviour, UniformUse};
 
 use crate::observed::{Mapped, Source, case};
-use crate::{BuildOptions, Error, Line, Picture, Shader, Work, flash};
+use crate::{BuildOptions, CompileOptions, Error, Line, Picture, Shader, Work, flash};
 use counts::Counts;
 use heat::Heat;
 use mugo_model::Position;
@@ -47,7 +53,7 @@ use std::path::Path;
 /// A source, built so that it can be profiled.
 pub struct Profiler {
     source: Source,
-    options: BuildOptions,
+    shader: Shader,
     built: Mapped,
     /// The same with every `if` and loop still there, if the compiler has taken some away.
     plain: Option<Mapped>,
@@ -57,15 +63,17 @@ impl Profiler {
     /// Reads and builds a source, a listing or a program file.
     pub fn open(path: &Path, options: &BuildOptions) -> Result<Self, Error> {
         let source = Source::open(path, options)?;
-        let built = source.map(options)?;
-        let mut plain = options.clone();
-        plain.compiler.predicates = false;
-        plain.compiler.disabled.push("unroll".into());
+        let (shader, built) = source.build()?;
+        let keep_branches = |options: &mut CompileOptions| {
+            options.predicates = false;
+            options.disabled.push("unroll".into());
+        };
         // It may nest too deep that way, and then the real program must do.
-        let plain = (source.map(&plain).ok()).filter(|plain| plain.program != built.program);
+        let plain = (source.language).and_then(|_| source.build_otherwise(keep_branches).ok());
+        let plain = plain.filter(|plain| plain.program != built.program);
         Ok(Self {
             source,
-            options: options.clone(),
+            shader,
             built,
             plain,
         })
@@ -73,7 +81,7 @@ impl Profiler {
 
     /// The program as any other command builds it, to make a [`Work`] with.
     pub fn shader(&self) -> &Shader {
-        &self.source.shader
+        &self.shader
     }
 
     /// An empty profile, whose lines and pixels have the costs of this processor.
@@ -131,40 +139,6 @@ pub struct LineCost {
     pub cycles: f64,
     /// The share of the lanes that were idle there, from 0 to 1.
     pub idle: f64,
-}
-
-/// How fast a real board should be. Nothing here has been timed on one.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Speed {
-    /// Which board.
-    pub board: &'static flash::Board,
-    /// For a frame or a dispatch. Sending the picture to the lights is left out.
-    pub cycles: f64,
-    /// Whether QEMU has counted those under the cycle model, or else they are a sum of prices.
-    pub is_counted: bool,
-    /// Frames or dispatches in a second.
-    pub rate: f64,
-}
-
-impl Speed {
-    fn new(board: &'static flash::Board, cycles: f64, is_counted: bool) -> Self {
-        let rate = f64::from(board.megahertz) * 1e6 / cycles.max(1.0);
-        Self {
-            board,
-            cycles,
-            is_counted,
-            rate,
-        }
-    }
-
-    /// That of each board with this processor, from cycles that QEMU has counted.
-    pub fn of_boards_with(processor: Processor, cycles: f64) -> Vec<Self> {
-        let boards = flash::BOARDS
-            .iter()
-            .filter(|it| Processor::named(it.core) == processor);
-        boards.map(|board| Self::new(board, cycles, true)).collect()
-    }
 }
 
 impl Profile<'_> {
@@ -246,7 +220,7 @@ impl Profile<'_> {
 
     /// What each uniform did.
     pub fn uniforms(&self) -> Vec<UniformUse> {
-        self.uniforms.list()
+        self.uniforms.list().into()
     }
 
     /// What to expect of each real board.

@@ -3,8 +3,8 @@
 use super::Profile;
 use super::branches::{self, Kind};
 use super::counts::Count;
+use super::origin::Origin;
 use super::uniforms::{Behaviour, Seen, UniformUse};
-use crate::observed::lines_of;
 use crate::{BuildOptions, Diagnostic, Error, files};
 use mugo_compiler::Location;
 use mugo_compiler::internal::Advice;
@@ -28,16 +28,6 @@ pub(super) struct Record {
     uniforms: Vec<UniformUse>,
 }
 
-/// All that decides what the lines of a source mean.
-#[derive(PartialEq, Serialize, Deserialize)]
-struct Origin {
-    source: String,
-    /// By their paths from the source's folder, if they are in that.
-    others: BTreeMap<String, String>,
-    entry: Option<String>,
-    defines: BTreeMap<String, String>,
-}
-
 /// For an `if`, how often it and its two arms were reached. For a loop, its cycles.
 #[derive(Serialize, Deserialize)]
 struct Entry<T> {
@@ -58,63 +48,17 @@ impl<T> Entry<T> {
     }
 }
 
-/// It does not depend on how an editor ends lines, or on a mark of the byte order.
-fn digest(bytes: &[u8]) -> String {
-    let text = lines_of(bytes).join("\n");
-    blake3::hash(text.trim_end().as_bytes()).to_hex()[..16].into()
-}
-
-fn folder(source: &Path) -> &Path {
-    source.parent().unwrap_or(Path::new(""))
-}
-
-impl Origin {
-    fn new(source: &[u8], others: BTreeMap<String, String>, options: &BuildOptions) -> Self {
-        Self {
-            source: digest(source),
-            others,
-            entry: options.compiler.entry.clone(),
-            defines: options.compiler.defines.iter().cloned().collect(),
-        }
-    }
-
-    /// What is no longer as it was.
-    fn change(&self, path: &Path, source: &[u8], options: &BuildOptions) -> Option<String> {
-        let now = Self::new(source, BTreeMap::new(), options);
-        let has_changed = |(name, then): &(&String, &String)| {
-            let file = Some(folder(path).join(name)).filter(|file| file.is_file());
-            let read = |file: std::path::PathBuf| {
-                files::read(&file, "a source", limits::FILE_BYTES as u64).ok()
-            };
-            file.and_then(read)
-                .is_none_or(|bytes| digest(&bytes) != **then)
-        };
-        Some(match self.others.iter().find(has_changed) {
-            _ if now.source != self.source => {
-                "it was made from other text than this source's".into()
-            }
-            Some((name, _)) => format!("{name} has changed since it was made"),
-            _ if now.entry != self.entry => "it was made with another --entry".into(),
-            _ if now.defines != self.defines => "it was made with other -D flags".into(),
-            None => return None,
-        })
-    }
-}
-
 impl Record {
     pub fn of(profile: &Profile) -> Self {
-        let (run, profiler) = (profile.with_branches(), profile.profiler);
-        let other = |(file, bytes): &(std::path::PathBuf, Option<Vec<u8>>)| {
-            let name = match file.strip_prefix(folder(&profiler.source.path)) {
-                Ok(near) => near.to_owned(),
-                Err(_) => std::path::absolute(file).ok()?,
-            };
-            Some((name.to_string_lossy().into(), digest(bytes.as_ref()?)))
-        };
-        let others = run.mapped.inputs.iter().filter_map(other).collect();
+        let (run, source) = (profile.with_branches(), &profile.profiler.source);
         let mut record = Self {
             mugo_profile: VERSION,
-            origin: Origin::new(&profiler.source.bytes, others, &profiler.options),
+            origin: Origin::new(
+                &source.path,
+                &source.bytes,
+                &run.mapped.inputs,
+                &source.options,
+            ),
             runs: profile.runs.into(),
             cycles: run.prices.total(&run.counts).round(),
             branches: Vec::new(),
@@ -143,7 +87,7 @@ impl Record {
             mugo_profile: u32,
         }
         let bytes = files::read(path, "a profile", limits::FILE_BYTES as u64)?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = mugo_compiler::decode(&bytes);
         let problem = match serde_json::from_str(&text) {
             Ok(Head {
                 mugo_profile: VERSION,
@@ -192,9 +136,9 @@ impl Record {
                 .zip(more)
                 .for_each(|(sum, more)| *sum += more);
         });
-        let mut seen = Seen(std::mem::take(&mut self.uniforms));
-        other.uniforms.into_iter().for_each(|it| seen.note(it));
-        self.uniforms = seen.0;
+        let mut seen = Seen::default();
+        (self.uniforms.drain(..).chain(other.uniforms)).for_each(|it| seen.note(it));
+        self.uniforms = seen.list().into();
         Ok(())
     }
 
@@ -236,26 +180,23 @@ pub(crate) fn apply(
     };
     let record = Record::read(&file)?;
     if let Some(change) = record.origin.change(path, source, &options) {
-        let mut warning = mugo_compiler::Error::new(format!(
-            "the profile {} is stale, and is not used: {change}",
-            file.display()
-        ));
-        warning.help = Some("make it again with `mugo profile`".into());
-        return Ok((
-            options,
-            vec![crate::compile::warning(&warning, path, Some(source))],
-        ));
+        let file = file.display();
+        let message = format!("the profile {file} is stale, and is not used: {change}");
+        let help = Some("make it again with `mugo profile`");
+        let warning = Diagnostic::of_file(path, &message).with_help(help);
+        return Ok((options, vec![warning.warning()]));
     }
     options.compiler.advice = record.advice();
-    for UniformUse { name, behaviour } in record.uniforms {
-        // What the user has said of a uniform stands.
-        let is_named =
-            |(given, _): &(String, String)| format!(".{name}").ends_with(&format!(".{given}"));
-        if let (Behaviour::Constant(value), false) =
-            (behaviour, options.specialize.iter().any(is_named))
-        {
-            options.specialize.push((name, value));
-        }
-    }
+    // What the user has said of a uniform stands.
+    let is_named = |name: &str| {
+        let mut given = options.specialize.iter();
+        given.any(|(given, _)| format!(".{name}").ends_with(&format!(".{given}")))
+    };
+    let candidate = |UniformUse { name, behaviour }| match behaviour {
+        Behaviour::Constant(value) if !is_named(&name) => Some((name, value)),
+        _ => None,
+    };
+    let candidates: Vec<_> = record.uniforms.into_iter().filter_map(candidate).collect();
+    options.specialize.extend(candidates);
     Ok((options, Vec::new()))
 }

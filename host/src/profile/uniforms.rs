@@ -1,11 +1,11 @@
 //! Notes which uniforms keep their values.
 
 use crate::Value;
-use crate::setup::{full_name, is_built_in};
+use crate::setup::{components, full_name, is_built_in};
 use mugo_isa::Program;
 use mugo_model::Case;
-use mugo_vm::num::f16_to_f32;
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
 /// What a uniform did while it was watched.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,23 +30,19 @@ pub enum Behaviour {
     Varied,
 }
 
+/// Each uniform so far, in the order in which they were first seen.
 #[derive(Default)]
-pub(super) struct Seen(pub Vec<UniformUse>);
+pub(super) struct Seen {
+    uses: Vec<UniformUse>,
+    places: HashMap<String, usize>,
+}
 
 impl Seen {
     pub fn add(&mut self, program: &Program, case: &Case) {
         for uniform in program.uniforms() {
-            let words = &case.memories[uniform.binding()].words;
-            let component = |n| {
-                let (word, half) = uniform.ty().locate(n);
-                let word = words.get(uniform.word() + word).copied().unwrap_or(0);
-                Value::of_type(uniform.ty(), half.map_or(word, |at| f16_to_f32(word >> at)))
-                    .to_string()
-            };
-            let value = (0..uniform.default().len())
-                .map(component)
-                .collect::<Vec<_>>()
-                .join(",");
+            let bits = components(&uniform, &case.memories[uniform.binding()].words);
+            let spell = |&bits| Value::of_type(uniform.ty(), bits).to_string();
+            let value = Vec::from_iter(bits.iter().map(spell)).join(",");
             let name = full_name(program, &uniform);
             let behaviour = match is_built_in(&name) {
                 true => Behaviour::Filled(value),
@@ -57,14 +53,18 @@ impl Seen {
     }
 
     pub fn note(&mut self, seen: UniformUse) {
-        match self.0.iter_mut().find(|known| known.name == seen.name) {
+        let place = *self
+            .places
+            .entry(seen.name.clone())
+            .or_insert(self.uses.len());
+        match self.uses.get_mut(place) {
             Some(known) if *known != seen => known.behaviour = Behaviour::Varied,
             Some(_) => {}
-            None => self.0.push(seen),
+            None => self.uses.push(seen),
         }
     }
 
-    pub fn list(&self) -> Vec<UniformUse> {
-        self.0.clone()
+    pub fn list(&self) -> &[UniformUse] {
+        &self.uses
     }
 }

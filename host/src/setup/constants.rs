@@ -34,7 +34,7 @@ pub(super) fn places(uniform: &Uniform) -> impl Iterator<Item = (usize, Option<u
 }
 
 /// The components of a uniform in a constant buffer that is long enough, with an f16 as an f32.
-pub(super) fn components(uniform: &Uniform, words: &[u32]) -> Vec<u32> {
+pub(crate) fn components(uniform: &Uniform, words: &[u32]) -> Vec<u32> {
     let read = |(word, half): (usize, Option<u32>)| {
         half.map_or(words[word], |at| f16_to_f32(words[word] >> at))
     };

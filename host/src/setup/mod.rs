@@ -7,6 +7,7 @@ mod names;
 mod output;
 mod recipe;
 
+pub(crate) use constants::components;
 pub(crate) use frame::{Input, is_built_in};
 pub use launch::Frame;
 pub(crate) use names::{bindings_called, find_slot, find_uniforms, full_name, name_or_spelling};

@@ -14,7 +14,7 @@ use std::collections::HashSet;
 const HALF_NAN: u32 = 0x7e00;
 
 /// An operation that has saturated, with what it was given.
-type Saturation = (Option<Location>, Op, [u32; 3]);
+pub(super) type Saturation = (Option<Location>, Op, [u32; 3]);
 
 pub(super) struct Checks<'a> {
     mapped: &'a Mapped,
@@ -56,12 +56,10 @@ impl<'a> Checks<'a> {
     }
 
     pub fn has_stopped(&self) -> bool {
-        self.findings.len()
-            >= if self.query.keep_going {
-                MOST_FINDINGS
-            } else {
-                1
-            }
+        match self.query.keep_going {
+            true => self.findings.len() >= MOST_FINDINGS,
+            false => !self.findings.is_empty(),
+        }
     }
 
     fn wants(&self, check: Check, wave: &Wave, lane: usize) -> bool {

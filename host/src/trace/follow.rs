@@ -118,7 +118,8 @@ impl<'a> Follower<'a> {
             self.flush();
         }
         let name = match alu.dest {
-            Dest::Register(channel) | Dest::Local(channel) => channel.to_string(),
+            Dest::Register(channel) => channel.to_string(),
+            Dest::Local(channel) => values::temporary(channel),
             Dest::Scalar(number) => format!("S{number}"),
             _ if alu.slot.letter() == 't' => "PS".into(),
             _ => format!("PV.{}", alu.slot.letter()),
@@ -144,57 +145,64 @@ impl<'a> Follower<'a> {
     }
 
     pub fn access(&mut self, wave: &Wave, at: Position, access: &Access, transfer: Transfer) {
-        if self.lane != Some(transfer.lane) {
-            return;
+        match self.mapped.locate(at) {
+            _ if self.lane != Some(transfer.lane) => {}
+            at if self.is_watched => self.access_in_source(wave, at, access, transfer),
+            at => self.access_in_bundles(wave, at, access, transfer),
         }
-        let location = self.mapped.locate(at);
-        let data = transfer.data.into_iter().flatten();
-        if self.is_watched {
-            for (watched, bits) in self.mapped.watched(access, transfer.data) {
-                self.watched(wave, watched, bits);
-            }
-            if matches!(access.op, Op::Export | Op::ImageStore) {
-                let texel: Vec<_> = data
-                    .map(|bits| values::number(Number::Float, bits))
-                    .collect();
-                let place = match transfer.reach {
-                    Reach::Texel([x, y], _) => {
-                        format!("texel {x},{y} of {}", self.mapped.name_of(access.space))
-                    }
-                    _ => "output".into(),
-                };
-                self.add(
-                    wave,
-                    location,
-                    Some(format!("{place} = ({})", texel.join(", "))),
-                );
-            }
-            return;
-        }
+    }
 
+    /// Shows the values that the source has watched, and its texels and outputs.
+    fn access_in_source(
+        &mut self,
+        wave: &Wave,
+        at: Option<&Location>,
+        access: &Access,
+        transfer: Transfer,
+    ) {
+        for (watched, bits) in self.mapped.watched(access, transfer.data) {
+            self.watched(wave, watched, bits);
+        }
+        if matches!(access.op, Op::Export | Op::ImageStore) {
+            let data = transfer.data.into_iter().flatten();
+            let texel = Vec::from_iter(data.map(|bits| values::number(Number::Float, bits)));
+            let place = match transfer.reach {
+                Reach::Texel(..) => self.place(access, transfer.reach),
+                _ => "output".into(),
+            };
+            self.add(wave, at, Some(format!("{place} = ({})", texel.join(", "))));
+        }
+    }
+
+    fn access_in_bundles(
+        &mut self,
+        wave: &Wave,
+        at: Option<&Location>,
+        access: &Access,
+        transfer: Transfer,
+    ) {
         self.flush();
-        let memory = self.mapped.name_of(access.space);
-        let place = match transfer.reach {
-            Reach::Byte(byte, _) => format!("byte {byte} of {memory}"),
-            Reach::Texel([x, y], _) => format!("texel {x},{y} of {memory}"),
-            Reach::Whole => memory,
-        };
-        self.add(wave, location, Some(format!("{}, {place}", access.op)));
-        for bits in data {
-            self.add(
-                wave,
-                location,
-                Some(format!("gives {}", values::word(bits))),
-            );
+        let place = self.place(access, transfer.reach);
+        self.add(wave, at, Some(format!("{}, {place}", access.op)));
+        for bits in transfer.data.into_iter().flatten() {
+            self.add(wave, at, Some(format!("gives {}", values::word(bits))));
         }
         for (component, select) in Component::ALL.into_iter().zip(access.select) {
             let channel = access.dest.channel(component);
-            let bits = wave.register(transfer.lane, channel);
-            let made =
-                (select != Select::Keep).then(|| format!("{channel} = {}", values::word(bits)));
-            self.add(wave, location, made);
+            let word = values::word(wave.register(transfer.lane, channel));
+            let made = (select != Select::Keep).then(|| format!("{channel} = {word}"));
+            self.add(wave, at, made);
         }
         self.flush();
+    }
+
+    fn place(&self, access: &Access, reach: Reach) -> String {
+        let memory = self.mapped.name_of(access.space);
+        match reach {
+            Reach::Byte(byte, _) => format!("byte {byte} of {memory}"),
+            Reach::Texel([x, y], _) => format!("texel {x},{y} of {memory}"),
+            Reach::Whole => memory,
+        }
     }
 
     fn watched(&mut self, wave: &Wave, watched: Watched<'a>, bits: u32) {

@@ -21,16 +21,20 @@
 mod checks;
 mod follow;
 mod races;
+mod session;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use crate::observed::{Mapped, Source, case};
-use crate::{BuildOptions, CompileOptions, Diagnostic, Error, Level, Line, Shader, Work};
-use checks::Checks;
+use crate::{
+    BuildOptions, CompileOptions, Diagnostic, Error, Level, Line, Precision, Shader, Work,
+};
+use checks::{Checks, Saturation};
 use follow::Follower;
 use mugo_compiler::Location;
-use mugo_isa::{Access, AluOp};
-use mugo_model::{Done, Observer, Position, Thread, Transfer, Wave, survey};
-use races::Races;
+use session::Session;
+use std::collections::HashSet;
 use std::path::Path;
 
 /// No run reports more findings.
@@ -104,7 +108,7 @@ pub struct Finding {
 
 /// A source, built so that it can be followed.
 pub struct Tracer {
-    source: Source,
+    shader: Shader,
     mapped: Mapped,
     is_watched: bool,
     /// The same source with nothing kept alive to be shown, if it is watched and in Q16.16.
@@ -116,17 +120,18 @@ impl Tracer {
     pub fn open(path: &Path, options: &BuildOptions, view: View) -> Result<Self, Error> {
         let source = Source::open(path, options)?;
         let is_watched = view == View::Source && source.language.is_some();
-        let (mut options, mut unwatched) = (options.clone(), None);
+        let ((shader, mut mapped), mut unwatched) = (source.build()?, None);
         if is_watched {
-            follow_the_source(&mut options.compiler);
-            if options.compiler.precision == crate::Precision::Q16 {
-                unwatched = Some(source.map(&options)?);
+            if options.compiler.precision == Precision::Q16 {
+                unwatched = Some(source.build_otherwise(follow_the_source)?);
             }
-            options.compiler.watch = true;
+            mapped = source.build_otherwise(|options| {
+                follow_the_source(options);
+                options.watch = true;
+            })?;
         }
-        let mapped = source.map(&options)?;
         Ok(Self {
-            source,
+            shader,
             mapped,
             is_watched,
             unwatched,
@@ -135,7 +140,7 @@ impl Tracer {
 
     /// The program as any other command builds it, to make a [`Work`] with.
     pub fn shader(&self) -> &Shader {
-        &self.source.shader
+        &self.shader
     }
 
     /// Runs a work. `show` gets each step of the followed lane, and says whether to go on.
@@ -145,29 +150,20 @@ impl Tracer {
         query: &Query,
         mut show: impl FnMut(&Step) -> bool,
     ) -> Result<Vec<Finding>, Error> {
-        work.check()?;
+        let case = case(&self.mapped.program, work)?;
         self.check_thread(work, query)?;
         let mut checks = Checks::new(&self.mapped, query, self.is_watched);
-        // A value that is only kept to be shown may saturate where the real program does not.
-        if let (Some(unwatched), true) =
-            (&self.unwatched, query.checks.contains(&Check::Saturation))
+        if let Some(unwatched) = &self.unwatched
+            && query.checks.contains(&Check::Saturation)
         {
-            let all = Query {
-                checks: vec![Check::Saturation],
-                keep_going: true,
-                thread: query.thread,
-            };
-            let mut session = Session::new(unwatched, &all, Checks::new(unwatched, &all, false));
-            // If it runs out of fuel, so does the next run.
-            _ = mugo_model::observe(&case(&unwatched.program, work)?, &mut session);
-            checks.real_saturations = Some(session.checks.saturations);
+            checks.real_saturations = Some(saturations(unwatched, work, query.thread)?);
         }
 
         let mut session = Session::new(&self.mapped, query, checks);
-        session.follower = query
-            .thread
-            .map(|it| Follower::new(&self.mapped, it, self.is_watched, &mut show));
-        let case = case(&self.mapped.program, work)?;
+        if let Some(thread) = query.thread {
+            let follower = Follower::new(&self.mapped, thread, self.is_watched, &mut show);
+            session.follower = Some(follower);
+        }
         let outcome = mugo_model::observe(&case, &mut session);
         session.follower.iter_mut().for_each(Follower::flush);
         let mut findings = session.checks.findings;
@@ -191,6 +187,24 @@ impl Tracer {
     }
 }
 
+/// Those of a program that shows nothing. A value that is only kept to be shown may saturate where
+/// the real program does not.
+fn saturations(
+    mapped: &Mapped,
+    work: &Work,
+    thread: Option<[u32; 3]>,
+) -> Result<HashSet<Saturation>, Error> {
+    let all = Query {
+        thread,
+        checks: vec![Check::Saturation],
+        keep_going: true,
+    };
+    let mut session = Session::new(mapped, &all, Checks::new(mapped, &all, false));
+    // If it runs out of fuel, so does the next run.
+    _ = mugo_model::observe(&case(&mapped.program, work)?, &mut session);
+    Ok(session.checks.saturations)
+}
+
 /// Every level gives the same bits, so the one that moves nothing will do. But `--fast-math`'s
 /// results come from the optimiser.
 fn follow_the_source(options: &mut CompileOptions) {
@@ -200,7 +214,6 @@ fn follow_the_source(options: &mut CompileOptions) {
     options.predicates = false;
     options.max_gprs = CompileOptions::MAX_GPRS;
     options.disabled.push("pack".into());
-    options.print_after.clear();
 }
 
 impl Finding {
@@ -218,86 +231,5 @@ impl Finding {
             diagnostics: at.iter().map(|at| mapped.diagnose(at, &message)).collect(),
             message,
         }
-    }
-}
-
-/// Hands what the model does to each part of the debugger.
-struct Session<'a> {
-    follower: Option<Follower<'a>>,
-    checks: Checks<'a>,
-    races: Option<Races<'a>>,
-    /// The only thread that matters, if there is one, and whether its team has started.
-    only: Option<([u32; 3], bool)>,
-    /// Whether the teams before it can change what it reads.
-    needs_earlier: bool,
-    is_over: bool,
-}
-
-impl<'a> Session<'a> {
-    fn new(mapped: &'a Mapped, query: &Query, checks: Checks<'a>) -> Self {
-        let races = query
-            .checks
-            .contains(&Check::Race)
-            .then(|| Races::new(mapped));
-        Self {
-            follower: None,
-            checks,
-            only: query
-                .thread
-                .filter(|_| races.is_none())
-                .map(|it| (it, false)),
-            races,
-            needs_earlier: survey::writes_shared_memory(&mapped.program),
-            is_over: false,
-        }
-    }
-}
-
-impl Observer for Session<'_> {
-    fn starts<'t>(&mut self, mut team: impl Iterator<Item = &'t Thread>) -> bool {
-        self.races.iter_mut().for_each(Races::start_team);
-        let Some((thread, has_started)) = &mut self.only else {
-            return true;
-        };
-        self.is_over = *has_started;
-        *has_started = team.any(|it| it.global == *thread);
-        !self.is_over && (*has_started || self.needs_earlier)
-    }
-
-    fn instruction(&mut self, wave: &Wave, index: usize) {
-        self.follower
-            .iter_mut()
-            .for_each(|it| it.instruction(wave, index));
-    }
-
-    fn operation(&mut self, wave: &Wave, at: Position, alu: &AluOp, done: Done) {
-        if !self.checks.has_stopped() {
-            self.follower
-                .iter_mut()
-                .for_each(|it| it.operation(wave, at, alu, done));
-            self.checks.operation(wave, at, alu, done);
-        }
-    }
-
-    fn access(&mut self, wave: &Wave, at: Position, access: &Access, transfer: Transfer) {
-        if !self.checks.has_stopped() {
-            self.follower
-                .iter_mut()
-                .for_each(|it| it.access(wave, at, access, transfer));
-            self.checks.access(wave, at, access, transfer);
-            self.races
-                .iter_mut()
-                .for_each(|it| it.access(wave, at, access, transfer));
-        }
-    }
-
-    fn barrier(&mut self) {
-        self.races.iter_mut().for_each(Races::barrier);
-    }
-
-    fn has_seen_enough(&self) -> bool {
-        self.is_over
-            || self.checks.has_stopped()
-            || self.follower.as_ref().is_some_and(|it| it.is_unwanted)
     }
 }

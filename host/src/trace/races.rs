@@ -11,7 +11,7 @@ use mugo_isa::{Access, BindingKind, Kind, Op, Space, Stage, limits};
 use mugo_model::{Position, Reach, Transfer, Wave, survey};
 use std::collections::{HashMap, HashSet};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Way {
     Read,
     Write,
@@ -33,36 +33,52 @@ impl Way {
     }
 }
 
-/// One thread's access.
+/// One thread's access. Two are kept for each word that is touched, so it is small.
 #[derive(Clone, Copy)]
 struct Touch {
     thread: [u32; 3],
-    /// A pixel is a group of its own.
-    group: [u32; 3],
     wave: u32,
     /// How many barriers there have been for groups, and for this wave.
     barriers: [u32; 2],
-    at: Position,
+    /// Its [`Position`].
+    at: [u32; 2],
 }
 
+const _: () = assert!(size_of::<Touch>() == 32);
+
 impl Touch {
-    fn is_before(&self, later: &Self) -> bool {
+    fn position(&self) -> Position {
+        let [instruction, operation] = self.at.map(|it| it as usize);
+        Position {
+            instruction,
+            operation,
+        }
+    }
+
+    /// For groups with these sides.
+    fn shares_group(&self, other: &Self, sides: [u32; 3]) -> bool {
+        (0..3).all(|n| self.thread[n] / sides[n] == other.thread[n] / sides[n])
+    }
+
+    fn is_before(&self, later: &Self, sides: [u32; 3]) -> bool {
         let [of_group, of_wave] = [0, 1].map(|n| self.barriers[n] < later.barriers[n]);
         self.thread == later.thread
-            || self.group == later.group && (of_group || self.wave == later.wave && of_wave)
+            || self.shares_group(later, sides) && (of_group || self.wave == later.wave && of_wave)
     }
 }
 
-/// For each way, the last touch and the oldest that is not ordered before it. Whatever races with
-/// any earlier touch races with one of these two.
-type Cell = [[Option<Touch>; 2]; 4];
+/// Of the touches of a byte in one way: the oldest that is not ordered before the last, and the last.
+/// Whatever races with any earlier touch races with one of these two.
+type Touches = HashMap<(Space, u32, Way), [Touch; 2]>;
 
 pub(super) struct Races<'a> {
     mapped: &'a Mapped,
     /// The bytes of the smallest access that the program has.
     unit: i64,
-    lds: HashMap<i64, Cell>,
-    others: HashMap<(Space, i64), Cell>,
+    /// The sides of a group. A pixel is a group of its own.
+    group: [u32; 3],
+    lds: Touches,
+    others: Touches,
     barriers: u32,
     wave_barriers: HashMap<u32, u32>,
     /// The lanes whose next access is atomic in the source, though a plain one here.
@@ -84,6 +100,10 @@ impl<'a> Races<'a> {
                 .map(unit)
                 .min()
                 .unwrap_or(4),
+            group: match mapped.program.header.stage {
+                Stage::Pixel => [1; 3],
+                _ => mapped.program.header.group.map(u32::from),
+            },
             lds: HashMap::new(),
             others: HashMap::new(),
             barriers: 0,
@@ -129,32 +149,27 @@ impl<'a> Races<'a> {
         let is_atomic = std::mem::take(&mut self.is_atomic[transfer.lane])
             || matches!(access.op.kind(), Kind::Atomic(_) | Kind::Exchange);
         let way = Way::ALL[2 * usize::from(is_atomic) + usize::from(access.op.data() > 0)];
-        let is_pixel = self.mapped.program.header.stage == Stage::Pixel;
         let touch = Touch {
             thread: thread.global,
-            group: if is_pixel {
-                thread.global
-            } else {
-                thread.group
-            },
             wave: thread.wave,
             barriers: [
                 self.barriers,
                 self.wave_barriers.get(&thread.wave).copied().unwrap_or(0),
             ],
-            at,
+            at: [at.instruction, at.operation].map(|it| it as u32),
         };
         match transfer.reach {
             Reach::Byte(address, bytes) => {
                 for (start, length) in values::parts(access, &transfer, address) {
                     let units = (start..start + length).step_by(self.unit as usize);
                     for byte in units.filter(|byte| (0..bytes as i64).contains(byte)) {
-                        self.touch(access.space, byte, way, touch, || format!("byte {byte}"));
+                        let place = || format!("byte {byte}");
+                        self.touch(access.space, byte as u32, way, touch, place);
                     }
                 }
             }
             Reach::Texel([x, y], [width, height]) if x < width && y < height => {
-                let byte = 4 * (i64::from(y) * i64::from(width) + i64::from(x));
+                let byte = 4 * (y * width + x);
                 self.touch(access.space, byte, way, touch, || format!("texel {x},{y}"));
             }
             _ => {}
@@ -164,23 +179,22 @@ impl<'a> Races<'a> {
     fn touch(
         &mut self,
         space: Space,
-        byte: i64,
+        byte: u32,
         way: Way,
         touch: Touch,
         place: impl Fn() -> String,
     ) {
-        let cell = match space {
-            Space::Lds => self.lds.entry(byte).or_default(),
-            _ => self.others.entry((space, byte)).or_default(),
+        let all = match space {
+            Space::Lds => &mut self.lds,
+            _ => &mut self.others,
         };
-        let unordered = |way: Way| {
-            cell[way as usize]
-                .into_iter()
-                .flatten()
-                .find(|it| !it.is_before(&touch))
+        let unordered = |way| {
+            let mut earlier = all.get(&(space, byte, way))?.iter().copied();
+            earlier.find(|it| !it.is_before(&touch, self.group))
         };
-        let rivals = Way::ALL.map(|other| unordered(other).filter(|_| way.conflicts_with(other)));
-        cell[way as usize] = [unordered(way), Some(touch)];
+        let rivals = Way::ALL.map(|other| way.conflicts_with(other).then(|| unordered(other))?);
+        let oldest = unordered(way).unwrap_or(touch);
+        all.insert((space, byte, way), [oldest, touch]);
         for (other, rival) in Way::ALL.into_iter().zip(rivals) {
             if let Some(rival) = rival {
                 self.report(space, [(way, touch), (other, rival)], &place);
@@ -191,14 +205,14 @@ impl<'a> Races<'a> {
     /// Each pair of places in the source is reported once.
     fn report(&mut self, space: Space, touches: [(Way, Touch); 2], place: &impl Fn() -> String) {
         let (mapped, [(way, touch), (other_way, other)]) = (self.mapped, touches);
-        let [here, there] = [touch, other].map(|it| mapped.locate(it.at));
+        let [here, there] = [touch, other].map(|it| mapped.locate(it.position()));
         if self.findings.len() >= MOST_FINDINGS
             || !self.pairs.insert([here.min(there), here.max(there)])
         {
             return;
         }
         let [who, rival] = [touch, other].map(|it| values::thread(mapped, it.thread));
-        let why = match touch.group == other.group {
+        let why = match touch.shares_group(&other, self.group) {
             true => "with no barrier between them",
             false => "and no barrier can order those two",
         };

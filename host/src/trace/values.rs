@@ -2,7 +2,7 @@
 
 use crate::observed::Mapped;
 use mugo_compiler::internal::Number;
-use mugo_isa::{Access, AluOp, Features, Op, Select, Stage};
+use mugo_isa::{Access, AluOp, Channel, Features, Op, Register, Select, Stage};
 use mugo_model::Transfer;
 
 pub(super) fn number(ty: Number, bits: u32) -> String {
@@ -24,6 +24,14 @@ pub(super) fn word(bits: u32) -> String {
     let is_small = bits.cast_signed().unsigned_abs() < 1 << 23;
     let ty = if is_small { Number::Int } else { Number::Float };
     format!("{bits:#010x} ({})", number(ty, bits))
+}
+
+/// A channel that lasts for one clause. As in a listing, `R127` down to `R124` are `T0` to `T3`.
+pub(super) fn temporary(channel: Channel) -> String {
+    match (Register::GENERAL - 1).checked_sub(channel.register().number()) {
+        Some(number @ 0..4) => format!("T{number}.{}", channel.component().letter()),
+        _ => channel.to_string(),
+    }
 }
 
 /// An operation and what it was given, such as `DIV of 1.0, 0.0`.

@@ -5,7 +5,7 @@ mod caps;
 
 use crate::CompileOptions;
 use caps::Caps;
-use mugo_compiler::interface::Role;
+use mugo_compiler::internal::interface::Role;
 use mugo_compiler::link::Fragment;
 use mugo_compiler::{Error, Language, Location, Precision, Spirv};
 use serde::{Deserialize, Serialize};
