@@ -1,9 +1,9 @@
 //! The passes that the build adds by itself, each of which draws one image in another.
 
-use super::compile::Part;
 use super::links::{Link, Use, When};
 use super::nodes::Node;
 use super::order::{Late, Unit};
+use super::part::Part;
 use super::resources::{Home, Resource};
 use crate::lights::table::Table;
 use crate::{BuildOptions, Error, Shader, limit};
@@ -48,11 +48,7 @@ pub(super) fn pass<'a>(
         _ => Link::None,
     };
     let links = vec![shader.program().bindings().map(link).collect()];
-    let part = Part {
-        shader,
-        own: 0,
-        source: None,
-    };
+    let part = Part::new(shader, None);
     Ok(Node {
         links,
         canvas: Some(target),
@@ -95,11 +91,8 @@ pub(super) fn save<'a>(
             }
         }
     }
-    add(
-        nodes,
-        pass(root, resources, (late.resource, When::Last), copy)?,
-    )
-    .map(drop)
+    let node = pass(root, resources, (late.resource, When::Last), copy)?;
+    add(nodes, node).map(drop)
 }
 
 /// A pass that reads its own image writes the second copy. If the image is kept, the pixels that

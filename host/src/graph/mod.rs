@@ -3,43 +3,55 @@
 //! The result is a [`Shader`] like any other, whose uniforms and bindings are the whole graph's.
 //! `mugo-pipeline` runs it, on the PC and on a board. The stages of the build, in order:
 //!
-//! 1. `resources` reads the images and buffers, and `nodes` the nodes, whose shaders `compile` builds.
+//! 1. `resources` reads the images and buffers, and `nodes` the nodes. `compile` builds each shader
+//!    as a `part`, and `draw` ties the stages of a drawing together.
 //! 2. `links` finds what each binding stands for.
-//! 3. `records` joins outputs to inputs, and compares the layouts that `reflect` finds.
+//! 3. `records` joins outputs to inputs, and compares each `layout` that `reflect` finds.
 //! 4. `order` sorts the nodes by what they read and write, and has `copies` add those that it needs.
 //! 5. `queues` unrolls recursion, and sizes the queues.
 //! 6. `write` makes the tables, with the regions that `memory` shares out and the stub of `uniforms`.
+//!
+//! Once it is built, `stored` verifies it, `run` runs it on the PC, and an [`Outline`] describes it.
 
 mod compile;
 mod copies;
 mod digraph;
 mod draw;
+mod layout;
 mod links;
 mod memory;
 mod nodes;
 mod order;
 mod outline;
+mod part;
 mod queues;
 mod records;
 mod reflect;
 mod resources;
 mod run;
+mod source_text;
+mod stored;
+#[cfg(test)]
+mod tests;
 mod uniforms;
+mod wrapper;
 mod write;
 
 pub use mugo_pipeline::Counts;
 pub use outline::Outline;
 pub(crate) use run::Session;
+pub(crate) use stored::{is_one, is_stub, listings, verify};
 
 use crate::lights::table::{Table, Value};
 use crate::lights::text::Text;
-use crate::{BuildOptions, Error, Shader, files, limit, printable};
+use crate::{BuildOptions, Diagnostic, Error, Shader, files, limit};
 use compile::Compiler;
-use mugo_isa::{Features, Program, build};
-use mugo_pipeline::internal::format::Node;
 use mugo_pipeline::{Frame, Graph};
 use std::path::{Path, PathBuf};
 use toml::de::{DeTable, DeValue};
+
+/// The longest file. Parsing takes up to a hundred times as much memory.
+const FILE_BYTES: u64 = 4 << 20;
 
 const KEYS: &[&str] = &[
     "node",
@@ -56,7 +68,15 @@ const KEYS: &[&str] = &[
 
 /// Builds the graph that a TOML file describes.
 pub(crate) fn build(path: &Path, toml: &[u8], options: &BuildOptions) -> Result<Shader, Error> {
-    let file = Text::new(path, &encoding_rs::UTF_8.decode(toml).0);
+    if toml.len() as u64 > FILE_BYTES {
+        let found = toml.len();
+        let message = format!("the graph's file has {found} bytes, and the limit is {FILE_BYTES}");
+        let help = "put long lists of numbers into a buffer's `file`, as raw bytes";
+        return Err(Diagnostic::of_file(path, &message)
+            .with_help(Some(help))
+            .into());
+    }
+    let file = Text::decode(path, toml)?;
     let entries = DeTable::parse(&file.text).map_err(|error| {
         let help = "a graph is TOML: a line `[node.NAME]`, with `shader = \"FILE\"` under it";
         file.error(error.span().unwrap_or_default(), error.message(), help)
@@ -72,9 +92,11 @@ pub(crate) fn build(path: &Path, toml: &[u8], options: &BuildOptions) -> Result<
     let mut compiler = Compiler::new(&file, &root, options)?;
     let mut nodes = nodes::read(&root, &mut compiler)?;
     links::resolve(&root, &mut nodes, &mut resources)?;
-    nodes
-        .iter()
-        .try_for_each(|node| draw::check(node, &resources))?;
+    for node in &nodes {
+        if let Some(warning) = draw::check(&root, node, &resources)? {
+            compiler.warn(warning);
+        }
+    }
     records::check_unsent(&root, &nodes, &resources)?;
     records::connect(&mut nodes)?;
     let units = order::sort(&root, &mut nodes, &mut resources)?;
@@ -100,9 +122,9 @@ fn check_memory(root: &Table, graph: &Graph) -> Result<(), Error> {
 }
 
 /// The files that a source names, if it is a graph: its shaders and its data.
-pub fn sources(path: &Path) -> Vec<PathBuf> {
+pub(crate) fn sources(path: &Path) -> Vec<PathBuf> {
     let is_graph = files::extension(path).as_deref() == Some("toml") && path.is_file();
-    let read = || Text::read(path, "a graph", mugo_isa::limits::FILE_BYTES as u64).ok();
+    let read = || Text::read(path, "a graph", FILE_BYTES).ok();
     let Some(file) = is_graph.then(read).flatten() else {
         return Vec::new();
     };
@@ -120,60 +142,6 @@ pub fn sources(path: &Path) -> Vec<PathBuf> {
     found.sort();
     found.dedup();
     found
-}
-
-/// Whether a program is the stub of a graph.
-pub(crate) fn is_stub(program: &Program) -> bool {
-    Graph::is_one(program.header().features)
-}
-
-/// Whether a program file is a graph.
-pub(crate) fn is_one(file: &[u8]) -> bool {
-    Program::parse(file).is_ok_and(|program| is_stub(&program))
-}
-
-/// Verifies a program file if it is a graph, and says whether it is.
-pub(crate) fn verify(file: &[u8]) -> Result<bool, Error> {
-    let Some(stub) = Program::parse(file).ok().filter(is_stub) else {
-        return Ok(false);
-    };
-    Graph::parse(file)?.load(&mut [])?;
-    // Bindings and uniforms keep the rules of any program's.
-    let mut stub = build::Program::read(&stub)?;
-    stub.header.features = stub.header.features.without(Features::PIPELINE);
-    mugo_vm::Program::parse(&stub.to_file()?)?.verify()?;
-    Ok(true)
-}
-
-/// If a file is a graph, the listings of its programs as comments. Its own has them only as bytes.
-pub(crate) fn listings(file: &[u8]) -> String {
-    let Ok(graph) = Graph::parse(file) else {
-        return String::new();
-    };
-    let (tables, mut text) = (graph.tables(), String::new());
-    for (index, program) in (0..).zip(graph.programs()) {
-        let calls_it = |node: &&Node| {
-            node.calls
-                .of(tables.calls)
-                .into_iter()
-                .flatten()
-                .any(|it| it.program == index)
-        };
-        let names: Vec<_> = tables
-            .nodes
-            .iter()
-            .filter(calls_it)
-            .map(Node::name)
-            .collect();
-        let listing = mugo_isa::text::disassemble(program).unwrap_or_else(|it| it.to_string());
-        let lines = printable(&format!("---- {} ----\n{listing}\n", names.join(", ")));
-        text.extend(
-            lines
-                .lines()
-                .map(|line| format!("; {line}").trim_end().to_owned() + "\n"),
-        );
-    }
-    text
 }
 
 /// The error that a value is none of some names.

@@ -1,7 +1,8 @@
 //! Reads the nodes of a graph, each by itself.
 
-use super::compile::{Compiler, Part, Sampling};
+use super::compile::Compiler;
 use super::links::Link;
+use super::part::{Part, Sampling};
 use super::records::{Flow, Output};
 use super::{draw, unknown};
 use crate::lights::table::{Table, Value};
@@ -111,17 +112,7 @@ impl<'a> Node<'a> {
 
 /// Shadertoy's tabs in their order, and then the other nodes in the file's.
 pub(super) fn read<'a>(root: &Table<'a>, compiler: &mut Compiler) -> Result<Vec<Node<'a>>, Error> {
-    let mut tabs = Vec::new();
-    for value in root.section("shadertoy")?.values() {
-        if value.key().eq_ignore_ascii_case("common") {
-            let help = "write `common = \"FILE\"` above the first table";
-            return Err(value.error("Common is no pass, so it has no table", help));
-        }
-        let unknown = || unknown("tab", value.key(), &value, TABS.into_iter());
-        tabs.push((tab_called(value.key()).ok_or_else(unknown)?, value));
-    }
-    tabs.sort_by_key(|&(position, _)| position);
-    let others = root.section("node")?.values();
+    let (tabs, others) = (tabs(root)?, root.section("node")?.values());
     let count = tabs.len() + others.len();
     if count == 0 {
         let help = "add a line `[node.NAME]`, with `shader = \"FILE\"` under it";
@@ -134,31 +125,46 @@ pub(super) fn read<'a>(root: &Table<'a>, compiler: &mut Compiler) -> Result<Vec<
     for (position, value) in tabs {
         nodes.push(tab(position, &value.table()?, compiler)?);
     }
-    let tables = others
-        .iter()
-        .map(Value::table)
-        .collect::<Result<Vec<_>, _>>()?;
-    let mut fed = Vec::new();
-    for output in tables
-        .iter()
-        .map(Output::all_of)
-        .collect::<Result<Vec<_>, _>>()?
-        .concat()
-    {
-        if others.iter().all(|node| node.key() != output.node_name) {
-            let known = others.iter().map(Value::key);
-            return Err(unknown("node", output.node_name, &output.at, known));
+    let fed = fed(&others)?;
+    for value in &others {
+        let name = value.key();
+        nodes.push(node(name, &value.table()?, fed.contains(&name), compiler)?);
+    }
+    check_names(&nodes)?;
+    Ok(nodes)
+}
+
+/// The tables of Shadertoy's tabs, each with its position among [`TABS`], and in that order.
+fn tabs<'a>(root: &Table<'a>) -> Result<Vec<(usize, Value<'a>)>, Error> {
+    let mut tabs = Vec::new();
+    for value in root.section("shadertoy")?.values() {
+        if value.key().eq_ignore_ascii_case("common") {
+            let help = "write `common = \"FILE\"` above the first table";
+            return Err(value.error("Common is no pass, so it has no table", help));
         }
-        fed.push(output.node_name);
+        let unknown = || unknown("tab", value.key(), &value, TABS.into_iter());
+        tabs.push((tab_called(value.key()).ok_or_else(unknown)?, value));
     }
-    for (value, table) in others.iter().zip(&tables) {
-        nodes.push(node(
-            value.key(),
-            table,
-            fed.contains(&value.key()),
-            compiler,
-        )?);
+    tabs.sort_by_key(|&(position, _)| position);
+    Ok(tabs)
+}
+
+/// The names of those nodes that are sent records.
+fn fed<'a>(nodes: &[Value<'a>]) -> Result<Vec<&'a str>, Error> {
+    let mut fed = Vec::new();
+    for node in nodes {
+        for output in Output::all_of(&node.table()?)? {
+            if nodes.iter().all(|node| node.key() != output.node_name) {
+                let known = nodes.iter().map(Value::key);
+                return Err(unknown("node", output.node_name, &output.at, known));
+            }
+            fed.push(output.node_name);
+        }
     }
+    Ok(fed)
+}
+
+fn check_names(nodes: &[Node]) -> Result<(), Error> {
     for (index, Node { name, table, .. }) in nodes.iter().enumerate() {
         if name.is_empty() || name.len() > limits::NAME_BYTES || name.contains(char::is_control) {
             let help = format!("a name has 1 to {} bytes", limits::NAME_BYTES);
@@ -167,7 +173,7 @@ pub(super) fn read<'a>(root: &Table<'a>, compiler: &mut Compiler) -> Result<Vec<
             return Err(table.error(&format!("two nodes are called `{name}`"), ""));
         }
     }
-    Ok(nodes)
+    Ok(())
 }
 
 /// `A`, `a`, `BufferA` and `Buffer A` are the same tab.

@@ -3,7 +3,7 @@
 use crate::lights::table::{Table, Value};
 use crate::{Error, Picture, files, limit};
 use mugo_isa::{BindingKind, Format, limits};
-use mugo_pipeline::internal::format::{Extent, Region};
+use mugo_pipeline::internal::format::{Extent, Region, limits::REGIONS};
 
 /// What nodes call the graph's own picture.
 pub(super) const PICTURE: &str = "picture";
@@ -58,6 +58,15 @@ impl Resource {
         }
     }
 
+    /// Gives an image the format of its first writer, unless the file has given it one.
+    pub fn form(&mut self, format: Format) {
+        if let Home::Arena(region) = &mut self.home
+            && std::mem::take(&mut self.is_formless)
+        {
+            *region = texels(region.extent, format);
+        }
+    }
+
     /// Its sides, unless they are not known until it runs.
     pub fn extent(&self) -> Option<Extent> {
         match self.home {
@@ -69,7 +78,7 @@ impl Resource {
     }
 }
 
-pub(super) fn texels(extent: Extent, format: Format) -> Region {
+fn texels(extent: Extent, format: Format) -> Region {
     Region {
         extent,
         words: format.words() as u32,
@@ -89,26 +98,48 @@ pub(super) fn words(words: u32) -> Region {
 
 /// Those that have a table of their own.
 pub(super) fn declared(root: &Table) -> Result<Vec<Resource>, Error> {
-    let mut all: Vec<Resource> = Vec::new();
-    for (section, is_image) in [("image", true), ("buffer", false)] {
-        for value in root.section(section)?.values() {
-            let (name, table) = (value.key(), value.table()?);
-            if name == PICTURE || all.iter().any(|other| other.name == name) {
-                let help = "images and buffers share their names, and `picture` is the graph's own";
-                return Err(table.error(&format!("the name `{name}` is taken"), help));
-            }
-            let home = if is_image {
-                image(&table)?
-            } else {
-                buffer(&table)?
-            };
-            let mut resource = Resource::new(name, is_image, home);
-            table.set("keep", &mut resource.keeps, |it| it.flag())?;
-            resource.is_formless = is_image && table.get("format").is_none();
-            all.push(resource);
+    let (images, buffers) = (
+        root.section("image")?.values(),
+        root.section("buffer")?.values(),
+    );
+    let count = (images.len() + buffers.len()) as u64;
+    limit::check("images and buffers in a graph", count, REGIONS as u64)?;
+
+    let (mut all, mut data_bytes) = (Vec::<Resource>::new(), 0);
+    for (position, value) in images.iter().chain(&buffers).enumerate() {
+        let (name, table, is_image) = (value.key(), value.table()?, position < images.len());
+        if name == PICTURE || all.iter().any(|other| other.name == name) {
+            let help = "images and buffers share their names, and `picture` is the graph's own";
+            return Err(table.error(&format!("the name `{name}` is taken"), help));
         }
+        let home = if is_image {
+            image(&table)?
+        } else {
+            buffer(&table)?
+        };
+        if let Home::Data(words, _) = &home {
+            data_bytes += 4 * words.len();
+            check_data(&table, data_bytes)?;
+        }
+        let mut resource = Resource::new(name, is_image, home);
+        table.set("keep", &mut resource.keeps, |it| it.flag())?;
+        resource.is_formless = is_image && table.get("format").is_none();
+        all.push(resource);
     }
     Ok(all)
+}
+
+/// The data is part of the program file. It is refused as it is read, since many tables may name
+/// one large file.
+fn check_data(table: &Table, bytes: usize) -> Result<(), Error> {
+    let limit = limits::FILE_BYTES;
+    if bytes <= limit {
+        return Ok(());
+    }
+    let message =
+        format!("this brings the graph's data to {bytes} bytes, and the limit is {limit}");
+    let help = "leave out `file`, and bind it with --texture or --buffer";
+    Err(table.error_at("file", &message, help))
 }
 
 fn image(table: &Table) -> Result<Home, Error> {
@@ -116,6 +147,7 @@ fn image(table: &Table) -> Result<Home, Error> {
         table.only(&[&["file"]])?;
         let picture = Picture::open(&file.path()?).map_err(at(&file))?;
         let size = [picture.width(), picture.height()].map(|side| side as u16);
+        check_data(table, 4 * usize::from(size[0]) * usize::from(size[1]))?;
         return Ok(Home::Data(picture.to_texels(Format::Rgba8), size));
     }
     table.only(&[&["size", "scale", "format", "keep", "file"]])?;

@@ -81,17 +81,7 @@ impl Session {
             }
         }
 
-        let result = |(slot, words): (&Slot, &Vec<u32>)| {
-            matches!(
-                slot,
-                Slot::Picture(_)
-                    | Slot::Memory(Memory {
-                        read_back: true,
-                        ..
-                    })
-            )
-            .then(|| words.clone())
-        };
+        let result = |(slot, words): (&Slot, &Vec<u32>)| slot.is_read_back().then(|| words.clone());
         let counts = plan.counts(&self.arena);
         Ok(Outcome {
             slots: work.slots.iter().zip(&self.stores).map(result).collect(),

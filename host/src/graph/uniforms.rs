@@ -8,9 +8,10 @@ use crate::Error;
 use crate::lights::table::{Table, Value};
 use crate::reach::Reach;
 use crate::setup::{Input, find_uniforms, full_name, words_for};
-use mugo_isa::{File, Program, UniformType, build};
+use mugo_isa::{Program, UniformType, build};
 use mugo_pipeline::internal::format::{Constant, Feed, Place, Space, limits};
 use mugo_vm::num::f32_to_f16;
+use std::collections::HashMap;
 
 /// The graph's constant buffer, which is its first binding.
 const SOURCE: Place = Place {
@@ -62,6 +63,25 @@ fn given(
     Ok(all)
 }
 
+/// The values that a node's table gives its uniforms. Stages that have the same one share it.
+fn fixed(node: &Node) -> Result<HashMap<String, Vec<u32>>, Error> {
+    let (mut names, mut shapes) = (Vec::new(), Vec::new());
+    for program in node.parts.iter().map(|it| it.shader.program()) {
+        for uniform in program.uniforms() {
+            let name = full_name(&program, &uniform);
+            if !names.contains(&name) {
+                names.push(name);
+                shapes.push((uniform.ty(), uniform.default().len()));
+            }
+        }
+    }
+    // Where an array and one of its elements are both named, the later counts.
+    let given = given(&node.table, &names, &shapes)?.into_iter();
+    Ok(given
+        .map(|(at, words)| (names[at].clone(), words))
+        .collect())
+}
+
 impl Uniforms {
     /// Gives the defaults that the file has for the whole graph.
     pub fn set_defaults(&mut self, root: &Table) -> Result<(), Error> {
@@ -85,67 +105,55 @@ impl Uniforms {
         sizes: &Sizes,
         mut region: impl FnMut(usize, usize, u32) -> u16,
     ) -> Result<(), Error> {
-        let programs: Vec<_> = node.parts.iter().map(|it| it.shader.program()).collect();
-        // Stages that have the same uniform get the same value.
-        let (mut names, mut shapes) = (Vec::new(), Vec::new());
-        for program in &programs {
-            for uniform in program.uniforms() {
-                let name = full_name(program, &uniform);
-                if !names.contains(&name) {
-                    names.push(name);
-                    shapes.push((uniform.ty(), uniform.default().len()));
-                }
-            }
-        }
-        let fixed = given(&node.table, &names, &shapes)?;
-
-        for (index, (part, program)) in node.parts.iter().zip(&programs).enumerate() {
-            let variants = File::parse(part.shader.bytes())?.programs();
-            let reaches = variants
-                .map(|it| Reach::of(&it))
-                .collect::<Result<Vec<_>, _>>()?;
+        let fixed = fixed(node)?;
+        for (index, part) in node.parts.iter().enumerate() {
+            let program = part.shader.program();
+            // A guard reads what its variant no longer does, so with variants all count as read.
+            let reach = (program.variants().next().is_none()).then(|| Reach::of(&program));
+            let reach = reach.transpose()?;
             for binding in (0..program.bindings().count()).filter(|it| part.own >> it & 1 == 0) {
                 let (first, mut end) = (self.constants.len(), 0);
                 for uniform in program.uniforms().filter(|it| it.binding() == binding) {
-                    let name = full_name(program, &uniform);
-                    let reads = |it: &Reach| {
-                        it.reads_constants(binding as u8, uniform.word()..uniform.end())
-                    };
+                    let name = full_name(&program, &uniform);
                     let input = name.rsplit('.').next().and_then(Input::named);
-                    let values = fixed.iter().find(|it| names[it.0] == name).map(|it| &it.1);
-                    // A guard reads what its variant no longer does.
-                    if reaches.len() == 1 && !reads(&reaches[0]) {
-                        if input.is_none() && values.is_none() {
-                            self.merge(node, program, &uniform);
-                        }
-                        continue;
-                    }
-                    end = end.max(uniform.end());
-                    match (values, input, sizes.canvas) {
-                        (Some(values), ..) => {
-                            self.literals(&uniform, values.iter().copied().enumerate())
-                        }
-                        (_, Some(Input::Resolution), Some(canvas)) => {
-                            self.sides(&uniform, &[canvas])
-                        }
-                        (_, Some(Input::ChannelResolution(first)), _) => {
-                            self.sides(&uniform, sizes.channels.get(first..).unwrap_or_default())
-                        }
-                        _ => {
-                            let from = self.merge(node, program, &uniform);
-                            self.copy(&uniform, from);
-                        }
+                    let (values, words) = (fixed.get(&name), uniform.word()..uniform.end());
+                    if (reach.as_ref()).is_none_or(|it| it.reads_constants(binding as u8, words)) {
+                        end = end.max(uniform.end());
+                        self.feed(node, &program, &uniform, (values, input), sizes);
+                    } else if input.is_none() && values.is_none() {
+                        // It can still be set, as in a single program.
+                        self.merge(node, &program, &uniform);
                     }
                 }
                 if end > 0 {
                     let region = region(index, binding, end as u32);
-                    self.constants[first..]
-                        .iter_mut()
-                        .for_each(|it| it.region = region);
+                    (self.constants[first..].iter_mut()).for_each(|it| it.region = region);
                 }
             }
         }
         Ok(())
+    }
+
+    /// Has each frame set a node's uniform: to its fixed values, to a size, or from the graph's.
+    fn feed(
+        &mut self,
+        node: &Node,
+        program: &Program,
+        uniform: &mugo_isa::Uniform,
+        (values, input): (Option<&Vec<u32>>, Option<Input>),
+        sizes: &Sizes,
+    ) {
+        match (values, input, sizes.canvas) {
+            (Some(values), ..) => self.literals(uniform, values),
+            (_, Some(Input::Resolution), Some(canvas)) => self.sides(uniform, &[canvas]),
+            (_, Some(Input::ChannelResolution(first)), _) => {
+                self.sides(uniform, sizes.channels.get(first..).unwrap_or_default());
+            }
+            _ => {
+                let from = self.merge(node, program, uniform);
+                self.copy(uniform, from);
+            }
+        }
     }
 
     /// The first word of the graph's uniform that stands for a node's. One that differs from
@@ -195,19 +203,11 @@ impl Uniforms {
         }
     }
 
-    fn literals(
-        &mut self,
-        uniform: &mugo_isa::Uniform,
-        values: impl Iterator<Item = (usize, u32)>,
-    ) {
-        for (n, bits) in values.take(uniform.default().len()) {
-            let value = uniform
-                .ty()
-                .locate(n)
-                .1
-                .map_or(bits, |shift| f32_to_f16(bits) << shift);
+    fn literals(&mut self, uniform: &mugo_isa::Uniform, values: &[u32]) {
+        for (n, &bits) in values.iter().enumerate().take(uniform.default().len()) {
+            let (_, half) = uniform.ty().locate(n);
             self.constants.push(Constant {
-                value,
+                value: half.map_or(bits, |shift| f32_to_f16(bits) << shift),
                 ..component(uniform, n, Feed::LITERAL)
             });
         }

@@ -1,7 +1,8 @@
 //! The stages that make vertices: what each gives to the next, and its ports.
 
 use super::ports::{Program, Records, clauses};
-use crate::graph::reflect::{Record, Types};
+use crate::graph::layout::{Record, Scalar};
+use crate::graph::reflect::Types;
 use crate::{Error, Language};
 use mugo_compiler::internal::interface::{self, Interface, Varying};
 use mugo_isa::{Access, Axis, BindingKind, Id, Op, Operand, Register, Source, Space, Target};
@@ -132,9 +133,7 @@ fn members(vertex: &Record) -> Option<Vec<Varying>> {
     let varying = |location: u32, name: &str, range: std::ops::Range<usize>| {
         let scalars = vertex.scalars.get(range)?;
         let first = scalars.first()?;
-        let is_next = |(n, it): (u32, &crate::graph::reflect::Scalar)| {
-            it.bytes == 4 && it.offset == first.offset + 4 * n
-        };
+        let is_next = |(n, it): (u32, &Scalar)| it.bytes == 4 && it.offset == first.offset + 4 * n;
         let words = first.offset / 4..first.offset / 4 + scalars.len() as u32;
         ((0..).zip(scalars).all(is_next))
             .then(|| Varying::new(name, location, words, first.kind == 'f'))

@@ -1,6 +1,7 @@
 //! What the text of a GLSL stage says, and its SPIR-V does not.
 
-use crate::graph::compile::mentions;
+use crate::files;
+use crate::graph::source_text::mentions;
 use mugo_compiler::internal::interface::Interface;
 use std::path::Path;
 
@@ -22,7 +23,7 @@ pub(super) fn stage(path: &Path, code: &str) -> Option<&'static str> {
     // One file may hold several stages, for the preprocessor to choose from.
     let has = |word: &&str| !code.contains("#if") && mentions(code, word);
     let mut found = SIGNS.into_iter().filter(|(_, extension, words)| {
-        path.extension().is_some_and(|it| it == *extension) || words.iter().any(has)
+        files::extension(path).is_some_and(|it| it == *extension) || words.iter().any(has)
     });
     let (key, ..) = found.next()?;
     found.next().is_none().then_some(key)

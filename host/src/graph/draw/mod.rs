@@ -10,7 +10,8 @@ mod settings;
 
 pub(super) use attributes::check;
 
-use super::compile::{Compiler, Part};
+use super::compile::Compiler;
+use super::part::Part;
 use crate::Error;
 use crate::lights::table::{Table, Value};
 use mugo_compiler::internal::interface::{Interface, Role};
@@ -66,6 +67,36 @@ pub(super) fn is_drawing(table: &Table) -> bool {
 
 pub(super) fn build(table: &Table, compiler: &mut Compiler) -> Result<Drawing, Error> {
     let mut detail = settings::read(table)?;
+    let mut programs = compile(table, compiler, &mut detail)?;
+    let attributes = programs.first().and_then(attributes::Attributes::of);
+
+    // The pixel stage is last, and says which parameters are worth storing.
+    let mut inputs = Vec::new();
+    for program in programs.iter_mut().rev() {
+        match program.stage {
+            Stage::Pixel => inputs = pixel::tie(program, settings::flat(table)?, &mut detail)?,
+            _ => geometry::tie(program, &inputs, &mut detail)?,
+        }
+    }
+    let finish = |(call, program): (u8, Program)| program.finish(call, &mut detail);
+    let parts = (0..).zip(programs).map(finish).collect::<Result<_, _>>()?;
+    let indices = table.read("indices", |it| it.string())?;
+    Ok(Drawing {
+        parts,
+        attributes,
+        buffers: indices.into_iter().map(String::from).collect(),
+        detail: detail.encode(&inputs).collect(),
+        scratch_words: detail.scratch_words(inputs.len()) as u32,
+        summary: settings::summary(&detail),
+    })
+}
+
+/// Compiles the stages in their order, and notes in `detail` what they state.
+fn compile<'a>(
+    table: &Table<'a>,
+    compiler: &mut Compiler,
+    detail: &mut Detail,
+) -> Result<Vec<Program<'a>>, Error> {
     let mut upstream = Interface::default();
     upstream.points = detail.control_points.into();
     upstream.first_word = FIRST_CONTROL_WORD as u32;
@@ -95,35 +126,14 @@ pub(super) fn build(table: &Table, compiler: &mut Compiler) -> Result<Drawing, E
         code_before = code;
         let mut program = Program::new(stage, part, value)?;
         if stage != Stage::Pixel {
-            upstream = geometry::interface(&mut program, &upstream, &mut detail)?;
+            upstream = geometry::interface(&mut program, &upstream, detail)?;
         }
         programs.push(program);
     }
     if detail.control_points > 0 {
-        settings::read_tessellator(table, &upstream.modes, &mut detail)?;
+        settings::read_tessellator(table, &upstream.modes, detail)?;
     }
-
-    let attributes = programs.first().and_then(attributes::Attributes::of);
-
-    // The pixel stage is last, and says which parameters are worth storing.
-    let mut inputs = Vec::new();
-    for program in programs.iter_mut().rev() {
-        match program.stage {
-            Stage::Pixel => inputs = pixel::tie(program, settings::flat(table)?, &mut detail)?,
-            _ => geometry::tie(program, &inputs, &mut detail)?,
-        }
-    }
-    let finish = |(call, program): (u8, Program)| program.finish(call, &mut detail);
-    let parts = (0..).zip(programs).map(finish).collect::<Result<_, _>>()?;
-    let indices = table.read("indices", |it| it.string())?;
-    Ok(Drawing {
-        parts,
-        attributes,
-        buffers: indices.into_iter().map(String::from).collect(),
-        detail: detail.encode(&inputs).collect(),
-        scratch_words: detail.scratch_words(inputs.len()) as u32,
-        summary: settings::summary(&detail),
-    })
+    Ok(programs)
 }
 
 /// Whether the node has a stage, once it has been built.

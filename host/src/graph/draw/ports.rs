@@ -5,7 +5,7 @@
 //! points at the drawing's own memory.
 
 use super::refusal;
-use crate::graph::compile::Part;
+use crate::graph::part::Part;
 use crate::lights::table::Value;
 use crate::setup::bindings_called;
 use crate::{Error, Shader};
