@@ -31,7 +31,7 @@ mod error;
 mod fixed;
 mod front;
 mod half;
-pub mod interface;
+mod interface;
 #[doc(hidden)]
 pub mod internal;
 mod ir;
@@ -41,7 +41,7 @@ mod opt;
 mod options;
 mod shadertoy;
 mod spirv;
-pub mod variants;
+mod variants;
 
 pub use error::{Error, Location};
 pub use front::{Language, NESTING, SOURCE_BYTES, Spirv, decode, translate, translate_metered};
@@ -61,7 +61,7 @@ type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
 pub struct Compiled {
     /// The program file.
     pub bytes: Vec<u8>,
-    /// The code after each pass that [`Options::print_after`] names.
+    /// The code after each pass that [`Options::print_after`] names. Its form may change.
     pub printed: String,
     /// What the source may do, but probably does not mean to.
     pub warnings: Vec<Error>,

@@ -184,7 +184,7 @@ fn permutations() -> Result<Vec<String>> {
     let times = all(&|choice| link::link(&material, &chosen(choice), &kept))?;
     print("the same with --no-lto", times);
 
-    let standard = mugo_compiler::link::standard_source("<std>".as_ref()).unwrap_or_default();
+    let standard = mugo_compiler::internal::standard_source("<std>".as_ref()).unwrap_or_default();
     let (_, body) = MATERIAL.split_once("\n\n").unwrap_or_default();
     let pasted = all(&|choice| {
         let parts = [0, 1, 2].map(|n| sources[n][choice[n]].as_str()).concat();

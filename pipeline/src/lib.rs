@@ -45,15 +45,15 @@
 #![forbid(unsafe_code)]
 
 mod arena;
-pub mod draw;
+mod draw;
 mod error;
-pub mod format;
+mod format;
 #[doc(hidden)]
 pub mod internal;
 mod plan;
-pub mod raster;
+mod raster;
 mod run;
-pub mod tessellate;
+mod tessellate;
 mod verify;
 
 pub use arena::{Counts, Frame};

@@ -17,9 +17,7 @@ pub(crate) fn frequency(loops: usize) -> u64 {
 
 /// An entry of the table of costs: the model's cycles for one wave of 16 lanes.
 ///
-/// It is for mugo's own profiler, and may change in any release. The columns are for the
-/// Cortex-M4F, RV32 and the Cortex-M0.
-#[doc(hidden)]
+/// The columns are for the Cortex-M4F, RV32 and the Cortex-M0.
 pub fn measured_cycles(name: &str, column: usize) -> Option<u32> {
     include_str!("measured.txt").lines().find_map(|line| {
         let figures = line.strip_prefix(name)?.strip_prefix(' ')?;

@@ -46,7 +46,6 @@ mod words;
 use crate::{Error, Spirv};
 pub use fragment::Fragment;
 pub use signature::Function;
-pub use standard::standard_source;
 
 /// The name of the function that each value passes through at a join that is [`Joins::Kept`].
 pub(crate) const JOIN: &str = ".join";

@@ -123,7 +123,7 @@ const PASSES: &[Pass] = &[
 /// The name under which the code can be printed before any pass has run.
 const READ: &str = "read";
 
-/// The names of the passes, in the order in which each first runs.
+/// The names of the passes, in the order in which each first runs. Any release may have others.
 pub fn passes() -> impl Iterator<Item = &'static str> {
     let is_first = |&(n, pass): &(usize, &Pass)| PASSES[..n].iter().all(|p| p.name != pass.name);
     let names = PASSES.iter().enumerate().filter(is_first);

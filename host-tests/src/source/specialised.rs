@@ -4,7 +4,7 @@ use super::interface::{Inputs, Outputs};
 use super::{Trial, print, run};
 use crate::seeded;
 use fastrand::Rng;
-use mugo_compiler::variants::{self, Outcome};
+use mugo_compiler::internal::variants::{self, Outcome};
 use mugo_compiler::{Language, Level, Options, Precision};
 use mugo_host::Shader;
 use mugo_isa::{Assumption, BindingKind};

@@ -4,7 +4,8 @@ use fastrand::Rng;
 use mugo_host::Shader;
 use mugo_host::graph::Outline;
 use mugo_isa::build;
-use mugo_pipeline::{Frame, Graph, Plan, format};
+use mugo_pipeline::internal::format;
+use mugo_pipeline::{Frame, Graph, Plan};
 use mugo_vm::{Binding, Slice, Status};
 
 /// Built from `data/graph1/`, in version 1 of the format.

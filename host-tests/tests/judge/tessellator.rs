@@ -2,7 +2,7 @@
 
 use crate::{mesa, scratch};
 use fastrand::Rng;
-use mugo_pipeline::tessellate::{Cursor, Domain, Output, Partitioning, Patch};
+use mugo_pipeline::internal::tessellate::{Cursor, Domain, Output, Partitioning, Patch};
 use std::fs::File;
 use std::process::Command;
 
@@ -27,7 +27,7 @@ fn ours(patch: &Patch, domain: Domain, output: Output) -> Vec<Primitive> {
             _ => primitives.extend(piece.triangles().map(Vec::from)),
         }
     }
-    let bits = |corners: Vec<mugo_pipeline::tessellate::Point>| {
+    let bits = |corners: Vec<mugo_pipeline::internal::tessellate::Point>| {
         let coordinates = corners.into_iter().map(|point| point.coordinates(domain));
         (coordinates.map(|[u, v, _]| [u.to_bits(), v.to_bits()])).collect()
     };
