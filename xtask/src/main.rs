@@ -7,6 +7,7 @@ mod bench;
 mod dist;
 mod figures;
 mod firmware;
+mod fuzz;
 mod release;
 mod setup;
 mod shell;
@@ -14,7 +15,7 @@ mod test;
 
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 const USAGE: &str = "\
 usage: cargo xtask TASK
@@ -31,7 +32,9 @@ usage: cargo xtask TASK
   size             measure flash and RAM
   release-check [PART]
                    run the slow checks: all of demo, archive, path, git, packages, systems, costs,
-                   bench and long, or some; exhaustive runs only when it is named
+                   bench, limits, panics, fuzz and long, or some; exhaustive only when it is named
+  fuzz [TARGET] [--seconds N]
+                   run each fuzz target, or one, for 20 seconds or N
   gallery          draw the pictures in docs/images/
   setup            install the cross targets, QEMU, the cycle plugin, rp2040js and llvmpipe
   firmware [BOARD] build the images of all boards, or of some, into target/firmware/
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         ["costs"] => figures::write_costs(),
         ["costs", "--check"] => figures::check_costs(),
         ["size"] => figures::size(),
+        ["fuzz", ref rest @ ..] => fuzz_with(rest),
         ["release-check", ref parts @ ..] => release::run(parts),
         ["firmware"] => firmware::build_all().map(drop),
         ["firmware", "--into", folder] => firmware::build_into(folder.as_ref()),
@@ -76,6 +80,20 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn fuzz_with(arguments: &[&str]) -> Result<()> {
+    let (target, seconds) = match *arguments {
+        [] => (None, None),
+        ["--seconds", seconds] => (None, Some(seconds)),
+        [target] => (Some(target), None),
+        [target, "--seconds", seconds] | ["--seconds", seconds, target] => {
+            (Some(target), Some(seconds))
+        }
+        _ => bail!("usage: cargo xtask fuzz [TARGET] [--seconds N]"),
+    };
+    let seconds = seconds.map_or(Ok(release::FUZZ_SECONDS), str::parse);
+    fuzz::run(target, seconds.context("--seconds takes a whole number")?)
 }
 
 /// Runs a command in the tests' environment, and ends with its exit status.

@@ -12,7 +12,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::shell::{Run, announce, cargo, fresh_dir, root};
-use crate::{bench, dist, figures, test};
+use crate::{bench, dist, figures, firmware, fuzz, test};
 
 /// A name, and a check that is given an empty folder outside the sources.
 type Part = (&'static str, fn(&Path) -> Result<()>);
@@ -30,9 +30,15 @@ const USUAL: &[Part] = &[
     ("bench", |_| {
         bench::run(&["native", "wasmi", "load", "flash", "growth"])
     }),
+    ("limits", |_| bench::run(&["limits"])),
+    // A long test replays what this has found on the boards.
+    ("fuzz", |_| fuzz::run(None, FUZZ_SECONDS)),
     ("long", |_| long_tests(false)),
 ];
 const WHEN_NAMED: &[Part] = &[("exhaustive", |_| long_tests(true))];
+
+/// For each target.
+pub const FUZZ_SECONDS: u32 = 20;
 
 /// The test programs whose long tests try every float, or every Q16.16 number, or nearly.
 const EXHAUSTIVE: [&str; 3] = ["narrow_numbers", "numerics", "soft_floats"];
@@ -95,10 +101,11 @@ fn long_tests(exhaustive: bool) -> Result<()> {
     let files = grep.current_dir(root()).read()?;
     let programs = files.lines().map(test_program);
     let mut programs = programs.collect::<Result<Vec<_>>>()?;
+    programs.dedup();
     programs.retain(|name| EXHAUSTIVE.contains(name) == exhaustive);
 
     // Some look into the images of the real boards.
-    crate::firmware::build_all()?;
+    firmware::build_all()?;
     cargo("test --locked --release --workspace --no-fail-fast")
         .args(programs.iter().flat_map(|name| ["--test", name]))
         .args(["--", "--ignored"])
