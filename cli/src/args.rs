@@ -1,12 +1,14 @@
 //! The command line.
 
+use crate::json;
 use crate::parse::{self, BufferData, Named, Size, TextureData};
 use clap::builder::PossibleValuesParser;
+use clap::error::{ContextKind, ContextValue};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use mugo_host::{Place, Precision, Target, Value, passes};
 use mugo_isa::{Channel, Width};
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// A GPU for a microcontroller: builds shader programs, and runs them on this PC or on a board
 /// with the same bits.
@@ -17,18 +19,34 @@ use std::path::PathBuf;
     max_term_width = 100,
     after_help = "\
 Examples:
-  mugo render shaders/plasma.vliw --size 64x48 --frames 300
+  mugo render shaders/plasma.vliw --size 64x48 --frames 120
   mugo render shaders/plasma.vliw --size 64x48 --on qemu:mps2-an386 --cycles -o plasma.png
-  mugo render pasted.glsl --size 640x360 --time 2 -o picture.png
+  mugo render pasted.wgsl --size 640x360 --time 2 -o picture.png
   mugo run pasted.vliw --set R0.x=0.25 --get R3.x
   mugo flash --board pico
   mugo live shaders/fire.glsl
 
-Exit status: 0 done, 1 bad input or a fault, 2 bad usage."
+`mugo COMMAND --help` has more. Exit status: 0 done, 1 bad input or a fault, 2 bad usage."
 )]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Cli {
+    /// Parses the arguments of this process. The help and the version count as errors.
+    pub fn read() -> Result<Self, clap::Error> {
+        Self::try_parse().map_err(|mut mistake| {
+            if let Some(ContextValue::String(word)) = mistake.get(ContextKind::InvalidSubcommand)
+                && Path::new(word).is_file()
+            {
+                let tip = format!("to see that file drawn: mugo render {word} --size 64x64");
+                let tips = ContextValue::StyledStrs(vec![tip.into()]);
+                mistake.insert(ContextKind::Suggested, tips);
+            }
+            mistake
+        })
+    }
 }
 
 #[derive(Subcommand)]
@@ -42,7 +60,7 @@ pub enum Command {
     /// Run a program on buffers and registers
     Run(Run),
     /// Show a program's size, its inputs, and how many of its waves fit on each board
-    Info(Info),
+    Info(crate::info::Args),
     /// Show where a shader's time goes, and how fast it should run on each board
     Profile(crate::profile::Profile),
     /// Follow one pixel or thread through a shader, and find NaNs, bad accesses and races
@@ -58,7 +76,9 @@ pub enum Command {
     #[command(flatten)]
     Board(crate::board::Command),
     /// List the boards, emulated and real, and how far each was tested
-    Boards,
+    Boards(crate::boards::Args),
+    /// Print a script with which a shell completes commands and flags
+    Completions(crate::completions::Args),
 }
 
 #[derive(Args)]
@@ -66,8 +86,8 @@ pub enum Command {
 Examples:
   mugo build shaders/plasma.vliw -o plasma.mugo
   mugo build kernels.hlsl --entry Blur -D RADIUS=2 --max-gprs 8
-  mugo build shaders/*.wgsl -o built
-  mugo build --library shapes.glsl
+  mugo build shaders/*.vliw -o built
+  mugo build --library shapes.wgsl
   mugo build scene.wgsl --link shapes.mugolib --link std
   mugo build pasted.vliw --emit listing")]
 pub struct Build {
@@ -98,26 +118,11 @@ pub enum Emit {
 }
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  mugo disasm plasma.mugo > plasma.vliw")]
+#[command(after_help = "Examples:\n  mugo disasm plasma.mugo > plasma.vliw")]
 pub struct Disasm {
     /// A built program
     #[arg(value_name = "PROGRAM.mugo")]
     pub program: PathBuf,
-}
-
-#[derive(Args)]
-#[command(after_help = "Example:\n  mugo info pasted.glsl --max-gprs 8")]
-pub struct Info {
-    /// The size of the picture by which --precision is compared with f32, or a graph's memory told
-    #[arg(long, value_name = "WxH", value_parser = parse::size, default_value = "64x64")]
-    pub size: Size,
-    /// Its time, in seconds
-    #[arg(long, value_name = "T", value_parser = parse::seconds, allow_hyphen_values = true, default_value = "1")]
-    pub time: f32,
-    #[command(flatten)]
-    pub inputs: Inputs,
-    #[command(flatten)]
-    pub source: Source,
 }
 
 #[derive(Args)]
@@ -127,10 +132,10 @@ or buffer of packed pixels that a compute shader writes. Shadertoy's uniforms ar
 are resolution, time and frame, also as u_time or uTime.
 
 Examples:
-  mugo render shaders/plasma.vliw --size 64x48 --frames 300
-  mugo render shaders/mandelbrot.vliw --size 800x600 --uniform zoom=4 -o set.png
-  mugo render shaders/ripple.vliw --size 256x256 --texture photo=cat.jpg --frames 60 -o cat.gif
-  mugo render shaders/plasma.vliw --setup setups/ring.toml --frames 300")]
+  mugo render shaders/plasma.vliw --size 64x48 --frames 120
+  mugo render shaders/mandelbrot.vliw --size 320x240 --uniform zoom=4 -o set.png
+  mugo render shaders/ripple.vliw --size 64x64 --texture photo=cat.jpg --frames 10 -o cat.gif
+  mugo render shaders/plasma.vliw --setup setups/ring.toml --frames 120")]
 pub struct Render {
     /// Width and height in pixels
     #[arg(long, value_name = "WxH", value_parser = parse::size, required_unless_present = "setup")]
@@ -167,7 +172,8 @@ pub struct Render {
 Examples:
   mugo run pasted.vliw --set R0.x=0.25 --set 'CB0[1].x=2.0' --get R3.x
   mugo run shaders/sum.vliw --groups 4 --buffer numbers=in.bin --buffer total=zeros:4 \\
-      --out total=total.bin")]
+      --out total=total.bin
+  mugo run pasted.vliw --get R3.x --on qemu:microbit --cycles --json")]
 pub struct Run {
     /// How many groups run. A pixel program's group is one wave's block of pixels
     #[arg(long, value_name = "X[,Y[,Z]]", default_value = "1", value_parser = parse::groups)]
@@ -193,6 +199,8 @@ pub struct Job {
     #[arg(long, value_name = "REG=VALUE", value_parser = parse::preset)]
     #[allow(rustdoc::broken_intra_doc_links, reason = "this is help text")]
     pub set: Vec<(Place, u32)>,
+    #[command(flatten)]
+    pub json: json::Flag,
     #[command(flatten)]
     pub machine: Machine,
     #[command(flatten)]
@@ -316,4 +324,33 @@ pub enum Switch {
 pub enum Costs {
     Fpu,
     SoftFloat,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_has_examples_and_each_parses() {
+        let mugo = Cli::command();
+        mugo.clone().debug_assert();
+        for command in [&mugo].into_iter().chain(mugo.get_subcommands()) {
+            let name = command.get_name();
+            let help = command.get_after_help().expect(name).to_string();
+            let (_, examples) = help.split_once("Examples:\n").expect(name);
+            let examples = examples.replace("\\\n", "");
+            let lines = examples.lines().take_while(|line| !line.is_empty());
+            let mut own = 0;
+            for example in lines.flat_map(|line| line.split(" && ")) {
+                let words = example.split_whitespace().take_while(|&word| word != ">");
+                let words: Vec<_> = words.map(|word| word.trim_matches('\'')).collect();
+                own += usize::from(words[..2].contains(&name));
+                if let Err(mistake) = Cli::try_parse_from(words) {
+                    panic!("{example}: {mistake}");
+                }
+            }
+            assert!(own > 0, "{name}");
+        }
+    }
 }

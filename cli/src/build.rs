@@ -1,10 +1,12 @@
 //! `mugo build` and `mugo disasm`.
 
 use crate::args::{Build, Compiler, Costs, Disasm, Emit, Source, Switch};
-use crate::failure::{Failure, note, print, show};
+use crate::failure::Failure;
+use crate::job;
+use crate::output::{note, one_line, print, show};
 use mugo_host::link::{self, Fragment, Joins};
 use mugo_host::{BuildOptions, CompileOptions, Core, Error, Level, Shader, Target, Worker};
-use mugo_host::{files, printable};
+use mugo_host::{Language, files};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -87,7 +89,7 @@ pub fn load(path: &Path, options: &BuildOptions) -> Result<Shader, Error> {
 
 pub fn remark(shader: &Shader) {
     shader.warnings().iter().for_each(show);
-    printable(shader.printed()).lines().for_each(note);
+    shader.printed().lines().for_each(note);
 }
 
 pub fn build(args: &Build) -> Result<(), Failure> {
@@ -125,6 +127,7 @@ impl Build {
             if seen.contains(&name) && name.is_file() {
                 return Err(overwritten(output));
             }
+            check_extension(output)?;
             if let Some(other) = writers.insert(name, source) {
                 let [other, source, output] = [other, *source, output].map(Path::display);
                 return Err(Failure::Usage(format!(
@@ -189,7 +192,7 @@ impl Build {
         self.write(output, shader.bytes())?;
         match listing {
             Some(listing) if !self.more.is_empty() => {
-                let name = printable(&source.to_string_lossy()).replace('\n', " ");
+                let name = one_line(&source.to_string_lossy());
                 print(&format!("; {name}\n{listing}\n"))
             }
             listing => print(&listing.unwrap_or_default()),
@@ -203,6 +206,19 @@ impl Build {
         }
         output.map_or(Ok(()), |output| files::replace(&[(output, bytes.into())]))
     }
+}
+
+/// Under such a name a program would pass for something else, or take the place of a shader.
+fn check_extension(output: &Path) -> Result<(), Failure> {
+    let advice = match job::picture_format(output) {
+        Ok(Some(_)) | Err(_) => "`mugo render` draws a picture",
+        _ if Language::of(output).is_some() => "it translates to no other language",
+        _ => return Ok(()),
+    };
+    Err(Failure::Usage(format!(
+        "`mugo build` writes a .mugo file, not {}; {advice}",
+        output.display()
+    )))
 }
 
 /// One name for all the paths to a file, as far as its folder exists.
@@ -257,7 +273,16 @@ impl Tally {
 }
 
 pub fn disassemble(args: &Disasm) -> Result<(), Failure> {
-    print(&mugo_host::disassemble(&args.program)?)
+    let path = &args.program;
+    let is_source = Language::of(path).is_some()
+        || matches!(files::extension(path).as_deref(), Some("vliw" | "toml"));
+    match mugo_host::disassemble(path) {
+        Err(error @ Error::Program { .. }) if is_source => Err(Failure::Input(format!(
+            "{error}; for a source, use `mugo build {} --emit listing`",
+            path.display()
+        ))),
+        listing => print(&listing?),
+    }
 }
 
 #[cfg(test)]

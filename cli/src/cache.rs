@@ -1,10 +1,12 @@
 //! `mugo cache`.
 
-use crate::failure::{Failure, print, warn};
+use crate::failure::Failure;
+use crate::json;
+use crate::output::{print, warn};
 use clap::ValueEnum;
 use indicatif::HumanBytes;
 use mugo_host::cache::{Cache, SettingError};
-use mugo_host::printable;
+use serde::Serialize;
 use std::sync::Once;
 
 #[derive(clap::Args)]
@@ -14,11 +16,22 @@ A limit of 0 turns it off, as --no-cache does for one command.
 
 Examples:
   mugo cache
+  mugo cache --json
   mugo cache clear")]
 pub struct Args {
     /// What to do
     #[arg(default_value = "show")]
     action: Action,
+    #[command(flatten)]
+    json: json::Flag,
+}
+
+#[derive(Serialize)]
+struct Report {
+    folder: String,
+    entries: usize,
+    bytes: u64,
+    limit_bytes: u64,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -35,13 +48,17 @@ pub fn cache(args: &Args) -> Result<(), Failure> {
         cache.clear()?;
     }
     let contents = cache.contents()?;
-    print(&format!(
-        "folder   {}\nentries  {}\nsize     {} of {}\n",
-        printable(&cache.folder().to_string_lossy()),
-        contents.entries,
-        HumanBytes(contents.bytes),
-        HumanBytes(cache.limit_bytes()),
-    ))
+    let report = Report {
+        folder: cache.folder().to_string_lossy().into(),
+        entries: contents.entries,
+        bytes: contents.bytes,
+        limit_bytes: cache.limit_bytes(),
+    };
+    print(&args.json.choose(&report, |it| {
+        let (folder, entries) = (&it.folder, it.entries);
+        let (size, limit) = (HumanBytes(it.bytes), HumanBytes(it.limit_bytes));
+        format!("folder   {folder}\nentries  {entries}\nsize     {size} of {limit}\n")
+    }))
 }
 
 /// The cache for a build, which can well do without one.

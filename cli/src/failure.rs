@@ -1,10 +1,12 @@
 //! How a command ends early, and what it then says.
 
-use mugo_host::{Diagnostic, Error, board, printable};
-use std::io::{self, Write};
+use crate::output::{complain, show, show_usage};
+use mugo_host::{Error, board};
 use std::process::ExitCode;
 
 pub enum Failure {
+    /// Arguments that cannot be parsed.
+    CommandLine(clap::Error),
     /// Arguments that do not go together.
     Usage(String),
     Error(Error),
@@ -31,7 +33,7 @@ impl Failure {
     pub fn report(self) -> ExitCode {
         let status = match self {
             Self::OutputClosed => ExitCode::SUCCESS,
-            Self::Usage(_) => ExitCode::from(2),
+            Self::CommandLine(_) | Self::Usage(_) => ExitCode::from(2),
             Self::Error(_) | Self::Input(_) => ExitCode::FAILURE,
         };
         self.explain();
@@ -42,6 +44,7 @@ impl Failure {
     pub fn explain(self) {
         match self {
             Self::OutputClosed => {}
+            Self::CommandLine(mistake) => _ = show_usage(&mistake),
             Self::Usage(message) | Self::Input(message) => complain(&message),
             Self::Error(Error::Source(diagnostic)) => show(&diagnostic),
             Self::Error(error) if error.is_out_of_fuel() => {
@@ -58,42 +61,5 @@ impl Failure {
             }
             Self::Error(error) => complain(&error.to_string()),
         }
-    }
-}
-
-/// Writes a line to standard error. If that is closed, nobody is left to tell.
-pub fn note(text: &str) {
-    _ = writeln!(anstream::stderr(), "{text}");
-}
-
-/// Shows a mistake on its line. The colours are taken out again where they are not wanted.
-pub fn show(diagnostic: &Diagnostic) {
-    note(&diagnostic.render(true));
-}
-
-pub fn warn(message: &str) {
-    let style = clap::builder::styling::AnsiColor::Yellow
-        .on_default()
-        .bold();
-    note(&format!("{style}warning:{style:#} {}", printable(message)));
-}
-
-fn complain(message: &str) {
-    let style = *clap::builder::Styles::styled().get_error();
-    note(&format!("{style}error:{style:#} {}", printable(message)));
-}
-
-/// Writes a result to standard output, at once.
-pub fn print(text: &str) -> Result<(), Failure> {
-    // This has a Windows console obey escape codes.
-    let mut stdout = anstream::AutoStream::always(io::stdout().lock());
-    let written = stdout.write_all(text.as_bytes());
-    match written.and_then(|()| stdout.flush()) {
-        Ok(()) => Ok(()),
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Err(Failure::OutputClosed),
-        Err(cause) => Err(Failure::Error(Error::Write {
-            path: "standard output".into(),
-            cause,
-        })),
     }
 }

@@ -1,6 +1,7 @@
-//! `mugo flash` and `mugo boards`.
+//! `mugo flash`.
 
-use crate::failure::{Failure, note, print};
+use crate::failure::Failure;
+use crate::output::note;
 use mugo_host::flash::{self, Board, Method, Options};
 use mugo_host::{Error, board, files};
 use std::path::{Path, PathBuf};
@@ -69,25 +70,4 @@ fn check_extension(output: &Path, board: &Board) -> Result<(), Failure> {
         ))),
         _ => Ok(()),
     }
-}
-
-pub fn boards() -> Result<(), Failure> {
-    let line = |name: &str, core: &str, ram_bytes: u32, tested: &str, uses: &str| {
-        let ram = match ram_bytes >> 10 {
-            kib if kib % 1024 == 0 => format!("{} MiB", kib >> 10),
-            kib => format!("{kib} KiB"),
-        };
-        format!("{name:15}{core:11}{ram:>7} of RAM  {tested:23}{uses}\n")
-    };
-    let emulated = board::BOARDS.iter().map(|it| {
-        let mut uses = format!("--on qemu:{}", it.name);
-        if Board::named(it.name).is_ok() {
-            uses += ", mugo flash";
-        }
-        line(it.name, it.core, it.ram_bytes, "run in QEMU", &uses)
-    });
-    let real = (flash::BOARDS.iter())
-        .filter(|it| board::Board::named(it.name).is_none())
-        .map(|it| line(it.name, it.core, it.ram_bytes, it.tested, "mugo flash"));
-    print(&emulated.chain(real).collect::<String>())
 }

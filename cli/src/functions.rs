@@ -1,9 +1,12 @@
 //! `mugo functions`.
 
 use crate::build::worker;
-use crate::failure::{Failure, print};
+use crate::failure::Failure;
+use crate::json;
+use crate::output::print;
 use clap::ValueEnum;
-use mugo_host::{BuildOptions, Language, link, printable};
+use mugo_host::{BuildOptions, Language, link};
+use serde::Serialize;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -11,6 +14,7 @@ use std::path::PathBuf;
 #[command(after_help = "\
 Examples:
   mugo functions std
+  mugo functions std --json
   mugo functions shapes.mugolib --as hlsl")]
 pub struct Args {
     /// A .mugolib file, a source, or `std`
@@ -22,6 +26,27 @@ pub struct Args {
     /// A library that the source calls
     #[arg(short, long, value_name = "LIB")]
     link: Vec<PathBuf>,
+    #[command(flatten)]
+    json: json::Flag,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    structs: Vec<Struct<'a>>,
+    functions: Vec<Function<'a>>,
+}
+
+#[derive(Serialize)]
+struct Struct<'a> {
+    name: &'a str,
+    declaration: String,
+}
+
+#[derive(Serialize)]
+struct Function<'a> {
+    name: &'a str,
+    declaration: String,
+    defined: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -41,19 +66,29 @@ pub fn functions(args: &Args) -> Result<(), Failure> {
         Some(Spelling::Hlsl) => Language::Hlsl,
         None => library.language(),
     };
-    let (mut text, mut structs) = (String::new(), HashSet::new());
-    for (_, declaration) in library.functions().flat_map(|it| it.structs(language)) {
-        if structs.insert(declaration.clone()) {
-            text += &format!("{declaration}\n");
-        }
+    let mut seen = HashSet::new();
+    let structs = library.functions().flat_map(|it| it.structs(language));
+    let structs = structs.filter(|(_, declaration)| seen.insert(declaration.clone()));
+    let functions = library.functions().map(|function| Function {
+        name: function.name(),
+        declaration: function.declaration(language),
+        defined: function.is_defined(),
+    });
+    let mut report = Report {
+        structs: (structs.map(|(name, declaration)| Struct { name, declaration })).collect(),
+        functions: functions.collect(),
+    };
+    report.functions.sort_by_key(|function| !function.defined);
+    print(&args.json.choose(&report, Report::text))
+}
+
+impl Report<'_> {
+    fn text(&self) -> String {
+        let structs = (self.structs.iter()).map(|it| format!("{}\n", it.declaration));
+        let functions = self.functions.iter().map(|it| match it.defined {
+            true => format!("{};\n", it.declaration),
+            false => format!("{}; // needed from another fragment\n", it.declaration),
+        });
+        structs.chain(functions).collect()
     }
-    for (is_defined, remark) in [(true, ""), (false, " // needed from another fragment")] {
-        for function in library
-            .functions()
-            .filter(|it| it.is_defined() == is_defined)
-        {
-            text += &format!("{};{remark}\n", function.declaration(language));
-        }
-    }
-    print(&printable(&text))
 }

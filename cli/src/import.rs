@@ -1,9 +1,12 @@
 //! `mugo import`.
 
-use crate::failure::{Failure, note, print};
+use crate::failure::Failure;
+use crate::json::{self, Float};
+use crate::output::{note, print};
 use clap::ValueEnum;
-use mugo_host::{files, printable};
+use mugo_host::files;
 use mugo_import::{Activation, Format, Language, Options, Orientation, Origin, Samples, limits};
+use serde::Serialize;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -65,6 +68,63 @@ pub struct Import {
     /// How the weights lie, where their names and shapes do not tell
     #[arg(long, value_name = "LAYOUT")]
     layout: Option<Layout>,
+    #[command(flatten)]
+    json: json::Flag,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    file: String,
+    signature: &'a str,
+    layers: Vec<Layer<'a>>,
+    bytes: usize,
+    f32_bytes: usize,
+    tried_on: usize,
+    calibrated_with: usize,
+    largest_error: Float,
+    rms_error: Float,
+    rms_of_outputs: Float,
+    same_top_output: Option<usize>,
+    assumes_relu: bool,
+}
+
+#[derive(Serialize)]
+struct Layer<'a> {
+    name: &'a str,
+    inputs: usize,
+    outputs: usize,
+    activation: String,
+    weights: &'a str,
+    sparse: bool,
+    bytes: usize,
+}
+
+impl<'a> Report<'a> {
+    fn new(report: &'a mugo_import::Report, file: &Path) -> Self {
+        let layers = report.layers.iter().map(|layer| Layer {
+            name: &layer.name,
+            inputs: layer.inputs,
+            outputs: layer.outputs,
+            activation: layer.activation.to_string(),
+            weights: layer.weights,
+            sparse: layer.is_sparse,
+            bytes: layer.bytes,
+        });
+        Self {
+            file: file.to_string_lossy().into(),
+            signature: &report.signature,
+            layers: layers.collect(),
+            bytes: report.bytes(),
+            f32_bytes: report.f32_bytes,
+            tried_on: report.tried_on,
+            calibrated_with: report.calibrated_with,
+            largest_error: Float(report.largest_error),
+            rms_error: Float(report.rms_error),
+            rms_of_outputs: Float(report.rms_of_outputs),
+            same_top_output: report.same_top_output,
+            assumes_relu: report.assumes_relu,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -106,6 +166,7 @@ fn range(text: &str) -> Result<[f32; 2], &'static str> {
 
 pub fn import(args: &Import) -> Result<(), Failure> {
     let output = args.output()?;
+    args.json.check_apart_from(&output)?;
     let mut options = args.options(&output)?;
     let model = files::read(&args.model, "a model", limits::FILE_BYTES)?;
     if let Some(path) = &args.samples {
@@ -125,7 +186,10 @@ pub fn import(args: &Import) -> Result<(), Failure> {
     };
     files::replace(&[(&output, text.into_bytes())])?;
 
-    let report = printable(&imported.report.to_string());
+    if args.json.is_set {
+        return print(&json::document(&Report::new(&imported.report, &output)));
+    }
+    let report = imported.report.to_string();
     if files::is_stdout(&output) {
         note(report.trim_end());
         return Ok(());

@@ -1,7 +1,7 @@
 //! `--uniform`, `--texture` and `--buffer`.
 
 use crate::args::Inputs;
-use crate::failure::warn;
+use crate::output::warn;
 use crate::parse::{BufferData, Named, TextureData};
 use mugo_host::{Error, Picture, Setup, Shader, files};
 use mugo_isa::BindingKind;

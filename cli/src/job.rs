@@ -1,12 +1,12 @@
 //! What `render` and `run` share: binding the inputs, reaching the target and writing `--out`.
 
 use crate::args::{Job, Machine};
-use crate::failure::{Failure, note, print};
+use crate::failure::Failure;
+use crate::inputs;
+use crate::output::{note, notes_are_seen, print, progress};
 use crate::parse::Named;
-use crate::{inputs, progress};
 use mugo_host::{Device, Error, FileFormat, Outcome, Output, Setup, Shader, Target, Work};
-use mugo_host::{board, files, printable};
-use std::io::{self, IsTerminal};
+use mugo_host::{board, files};
 use std::path::Path;
 
 /// Files with their new bytes.
@@ -30,6 +30,7 @@ impl Job {
         let paths: Vec<&Path> = outs.chain(picture).collect();
         for (index, path) in paths.iter().enumerate() {
             self.source.protect_from(path)?;
+            self.json.check_apart_from(path)?;
             let is_stream = files::is_stdout(path) || (path.exists() && !path.is_file());
             if paths[..index].contains(path) && !is_stream {
                 let message = format!("two results would be written to {}", path.display());
@@ -82,12 +83,12 @@ impl Machine {
         let mut device = Device::open(&self.on, &options)?;
         if let Some(board) = device.board() {
             // In a log, each tile of each frame would have its lines.
-            if io::stderr().is_terminal() {
+            if notes_are_seen() {
                 board.on_progress(progress::meter());
             }
             board.on_log(|line| {
                 if line.level >= board::Level::Warn {
-                    note(&printable(&format!("board: {line}")));
+                    note(&format!("board: {line}"));
                 }
             });
         }
@@ -137,7 +138,6 @@ pub fn deliver(text: &str, files: &Files) -> Result<(), Failure> {
 }
 
 /// The line that `--cycles` asks for.
-pub fn cycles_line(outcome: &Outcome) -> String {
-    let line = outcome.cycles.map(|cycles| format!("cycles: {cycles}\n"));
-    line.unwrap_or_default()
+pub fn cycles_line(cycles: u64) -> String {
+    format!("cycles: {cycles}\n")
 }

@@ -1,26 +1,33 @@
 //! The `mugo` command: arguments and output. The work is done by [`mugo_host`].
+//!
+//! [`args`] is the command line, and each command has a module. A command returns a [`Failure`] or
+//! prints through [`output`]: as text, or as [`json`].
+
+#![deny(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro)]
 
 mod args;
 mod board;
+mod boards;
 mod build;
 mod cache;
+mod completions;
 mod failure;
 mod flash;
 mod functions;
 mod import;
 mod info;
 mod inputs;
+mod interrupt;
 mod job;
+mod json;
+mod output;
 mod parse;
 mod profile;
-mod progress;
 mod render;
 mod run;
-mod screen;
 mod trace;
 
 use args::{Cli, Command};
-use clap::Parser;
 use failure::Failure;
 use mugo_host::Worker;
 use std::process::ExitCode;
@@ -37,7 +44,17 @@ fn main() -> ExitCode {
     {
         return Worker::serve().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
-    let done = match Cli::parse().command {
+    interrupt::listen();
+    let done = match Cli::read() {
+        Ok(cli) => obey(cli.command),
+        Err(mistake) if mistake.use_stderr() => Err(Failure::CommandLine(mistake)),
+        Err(help) => output::show_usage(&help),
+    };
+    done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn obey(command: Command) -> Result<(), Failure> {
+    match command {
         Command::Build(args) => build::build(&args),
         Command::Disasm(args) => build::disassemble(&args),
         Command::Render(args) => render::render(&args),
@@ -50,7 +67,7 @@ fn main() -> ExitCode {
         Command::Import(args) => import::import(&args),
         Command::Flash(args) => flash::flash(&args),
         Command::Board(command) => board::run(&command),
-        Command::Boards => flash::boards(),
-    };
-    done.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+        Command::Boards(args) => boards::boards(&args),
+        Command::Completions(args) => completions::completions(&args),
+    }
 }

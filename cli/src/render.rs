@@ -3,11 +3,22 @@
 use crate::args::Render;
 use crate::failure::Failure;
 use crate::job;
-use crate::screen::Screen;
+use crate::output::Screen;
 use mugo_host::graph::Outline;
 use mugo_host::lights::Rig;
 use mugo_host::{Error, FileFormat, Frame, files};
+use serde::Serialize;
 use std::path::Path;
+
+#[derive(Serialize)]
+struct Report {
+    width: u32,
+    height: u32,
+    frames: u32,
+    fps: u16,
+    /// For each frame, if they are counted.
+    cycles: Vec<u64>,
+}
 
 pub fn render(args: &Render) -> Result<(), Failure> {
     let file = match args.output.as_deref() {
@@ -32,6 +43,13 @@ pub fn render(args: &Render) -> Result<(), Failure> {
     }
     args.job.warn_of_unbound(&setup);
 
+    let mut report = Report {
+        width: frame.width,
+        height: frame.height,
+        frames: args.frames,
+        fps,
+        cycles: Vec::new(),
+    };
     let mut device = args.job.machine.open()?;
     let mut files = job::Files::new();
     let mut work = |index| {
@@ -56,29 +74,34 @@ pub fn render(args: &Render) -> Result<(), Failure> {
             Some(rig) => rig.preview(&rig.words(&colour, &work, &outcome)?),
             None => colour.picture(&work, &outcome)?.opaque(),
         };
-        Ok::<_, Error>((picture, job::cycles_line(&outcome)))
+        Ok::<_, Error>((picture, outcome.cycles))
     };
 
-    let mut text = String::new();
     if let Some((path, format)) = file {
         let bytes = format.encode_frames(args.frames, fps, |index| {
             let (picture, cycles) = draw(index)?;
-            text += &cycles;
+            report.cycles.extend(cycles);
             Ok::<_, Error>(picture)
         })?;
         files.push((path, bytes));
+    } else if args.job.json.is_set {
+        for index in 0..args.frames {
+            report.cycles.extend(draw(index)?.1);
+        }
     } else {
         let mut screen = Screen::new(fps);
         for index in 0..args.frames {
             let (picture, cycles) = draw(index)?;
-            match screen.show(&picture, &cycles) {
+            let caption = cycles.map(job::cycles_line).unwrap_or_default();
+            match screen.show(&picture, &caption) {
                 // The files are still wanted.
                 Err(Failure::OutputClosed) if !outs.is_empty() => {}
                 shown => shown?,
             }
         }
     }
-    job::deliver(&text, &files)
+    let lines = |it: &Report| it.cycles.iter().copied().map(job::cycles_line).collect();
+    job::deliver(&args.job.json.choose(&report, lines), &files)
 }
 
 /// A name with no extension, as a stream has, gets a PNG.

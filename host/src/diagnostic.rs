@@ -109,8 +109,14 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// Text from a file, with a stand-in for each character that a terminal would take as a command.
+/// Text from a file or a board, with U+FFFD for each character that a terminal would obey: the
+/// controls but for tab and line feed, and those that reorder or break a line.
 pub fn printable(text: &str) -> String {
-    let is_command = |c: char| c.is_control() && !matches!(c, '\t' | '\n');
+    let is_command = |character: char| match character {
+        '\t' | '\n' => false,
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' => true,
+        '\u{2066}'..='\u{2069}' => true,
+        _ => character.is_control(),
+    };
     text.replace(is_command, "\u{fffd}")
 }

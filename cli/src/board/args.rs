@@ -1,6 +1,7 @@
 //! The command lines of the commands that look after a board.
 
 use crate::args::{Inputs, Source};
+use crate::json;
 use crate::parse::{self, Named};
 use clap::{ArgGroup, Args, Subcommand, value_parser};
 use mugo_host::{Target, Value};
@@ -20,7 +21,7 @@ pub enum Command {
     /// End a task, and leave it stored
     Stop(Stop),
     /// Show a board's tasks, frame rate, memory and store
-    Ps(Link),
+    Ps(Ps),
     /// List the programs that a board has stored
     Ls(Ls),
     /// Remove stored programs, and end their tasks
@@ -34,7 +35,7 @@ pub enum Command {
     /// Print a board's log, and its last crash
     Log(Log),
     /// Restart a board
-    Restart(Link),
+    Restart(Restart),
 }
 
 #[derive(Args)]
@@ -54,7 +55,7 @@ pub struct Link {
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  mugo push shaders/fire.glsl --setup lights.toml
+  mugo push shaders/fire.glsl --setup setups/matrix.toml
   mugo push shaders/planet.wgsl --fallback shaders/rings.wgsl --fade 2
   mugo push life.wgsl --background --every 0.1 --buffer cells=seed.bin
   mugo push cells.wgsl --after life
@@ -136,10 +137,14 @@ pub struct Task {
 }
 
 #[derive(Args)]
-#[command(after_help = "Examples:\n  mugo set speed=2 tint=1,0.5,0\n  mugo set --task life")]
+#[command(after_help = "\
+Examples:
+  mugo set speed=2
+  mugo set
+  mugo set --task life --json")]
 pub struct Set {
     /// With none, the uniforms are listed
-    #[arg(value_name = "NAME=V[,V...]", value_parser = parse::uniform)]
+    #[arg(value_name = "NAME=V[,V...]", value_parser = parse::uniform, conflicts_with = "json")]
     pub uniforms: Vec<Named<Vec<Value>>>,
     /// Whose uniforms [default: the program that has the lights]
     #[arg(long, value_name = "NAME")]
@@ -148,13 +153,13 @@ pub struct Set {
     #[arg(long)]
     pub no_store: bool,
     #[command(flatten)]
+    pub json: json::Flag,
+    #[command(flatten)]
     pub link: Link,
 }
 
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  mugo play fire\n  mugo play fire aurora rings --for 30 --fade 2"
-)]
+#[command(after_help = "Examples:\n  mugo play fire\n  mugo play fire planet --for 30 --fade 2")]
 pub struct Play {
     /// Stored programs. Several make a playlist, which the board goes round for ever
     #[arg(value_name = "NAME", required = true)]
@@ -170,6 +175,10 @@ pub struct Play {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mugo stop
+  mugo stop life")]
 pub struct Stop {
     /// Which task [default: the program that has the lights]
     #[arg(value_name = "NAME")]
@@ -179,15 +188,37 @@ pub struct Stop {
 }
 
 #[derive(Args)]
-pub struct Ls {
-    /// Also show each one's kind, size and uniforms, and the playlist
-    #[arg(short, long)]
-    pub long: bool,
+#[command(after_help = "\
+Examples:
+  mugo ps
+  mugo ps --on qemu:mps2-an386 --state board --json")]
+pub struct Ps {
+    #[command(flatten)]
+    pub json: json::Flag,
     #[command(flatten)]
     pub link: Link,
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mugo ls
+  mugo ls -l
+  mugo ls --json")]
+pub struct Ls {
+    /// Also show each one's kind, size and uniforms, and the playlist
+    #[arg(short, long)]
+    pub long: bool,
+    #[command(flatten)]
+    pub json: json::Flag,
+    #[command(flatten)]
+    pub link: Link,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mugo rm planet cells")]
 pub struct Rm {
     /// Stored programs. If one is not there, none is removed
     #[arg(value_name = "NAME", required = true)]
@@ -213,15 +244,26 @@ pub struct Pull {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mugo setup setups/ring.toml
+  mugo setup
+  mugo setup --json")]
 pub struct Setup {
     /// The output, its pins and the layout. With none, the board's set-up is shown
-    #[arg(value_name = "FILE.toml")]
+    #[arg(value_name = "FILE.toml", conflicts_with = "json")]
     pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub json: json::Flag,
     #[command(flatten)]
     pub link: Link,
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mugo watch
+  mugo watch -o lights.png")]
 pub struct Watch {
     /// End after this many frames [default: none on a terminal, and else 1]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
@@ -234,10 +276,27 @@ pub struct Watch {
 }
 
 #[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mugo log
+  mugo log --follow
+  mugo log --json")]
 pub struct Log {
     /// Go on printing new lines until Ctrl-C
     #[arg(short, long)]
     pub follow: bool,
+    #[command(flatten)]
+    pub json: json::Flag,
+    #[command(flatten)]
+    pub link: Link,
+}
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  mugo restart
+  mugo restart --on /dev/ttyACM0")]
+pub struct Restart {
     #[command(flatten)]
     pub link: Link,
 }

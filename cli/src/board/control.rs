@@ -1,20 +1,36 @@
 //! `mugo set`, `play` and `stop`.
 
 use super::args::{Play, Set, Stop};
-use super::{push, say};
-use crate::failure::{Failure, print};
+use super::push;
+use crate::failure::Failure;
+use crate::json;
+use crate::output::{note, print};
 use crate::parse::Named;
-use mugo_host::{Uniform, Value, printable};
+use mugo_host::{Uniform, Value};
+use serde::Serialize;
 use std::time::Duration;
 
 /// How long each program of a playlist plays, unless that is given.
 const TURN: Duration = Duration::from_secs(60);
 
+#[derive(Serialize)]
+struct Report {
+    task: String,
+    uniforms: Vec<json::Uniform>,
+}
+
 pub fn set(args: &Set) -> Result<(), Failure> {
     let mut board = args.link.open()?;
     let task = board.task(args.task.as_deref())?;
     if args.uniforms.is_empty() {
-        return print(&printable(&list(&board.recipe(&task)?.uniforms())));
+        let uniforms = board.recipe(&task)?.uniforms();
+        return print(&match args.json.is_set {
+            true => json::document(&Report {
+                task: task.name,
+                uniforms: uniforms.into_iter().map(Into::into).collect(),
+            }),
+            false => list(&uniforms),
+        });
     }
     board.set(&task, &pairs(&args.uniforms))?;
     if !args.no_store {
@@ -42,13 +58,13 @@ pub fn play(args: &Play) -> Result<(), Failure> {
         let mut board = args.link.open()?;
         let recipe = board.stored_as(name)?;
         board.push(&recipe, fade)?;
-        say(&format!("{name} {}", push::doing(&recipe)));
+        note(&format!("{name} {}", push::doing(&recipe)));
     } else if each <= fade {
         let message = format!("--for is {each:?}, and must be longer than --fade, {fade:?}");
         return Err(Failure::Usage(message));
     } else {
         args.link.open()?.play_list(&args.names, each, fade)?;
-        say(&format!(
+        note(&format!(
             "playing {}, each for {each:?}",
             args.names.join(", ")
         ));

@@ -1,10 +1,12 @@
 //! `mugo live`.
 
 use super::args::Program;
-use super::stage::Stage;
-use super::{Interrupt, control, keyboard, push, say};
+use super::watch::Monitor;
+use super::{control, keyboard, push};
 use crate::build;
-use crate::failure::{Failure, warn};
+use crate::failure::Failure;
+use crate::interrupt::Interrupt;
+use crate::output::{note, warn};
 use crate::parse::{self, Named};
 use mugo_host::lights::Rig;
 use mugo_host::live::{Builder, Event, Live, Saves};
@@ -46,7 +48,7 @@ struct Build {
 struct Voice<'a> {
     name: &'a str,
     stored: &'a str,
-    stage: Option<Stage>,
+    monitor: Option<Monitor>,
     /// When the last save was made, or else the session began.
     saved_at: Instant,
     /// What the board does with the last version that was built, if any was.
@@ -78,12 +80,12 @@ pub fn live(args: &Program) -> Result<(), Failure> {
         voice: Voice {
             name: &schedule.name,
             stored: args.link.stored(),
-            stage: args.link.is_emulated().then(Stage::open).flatten(),
+            monitor: args.link.is_emulated().then(Monitor::open).flatten(),
             saved_at: Instant::now(),
             doing: None,
         },
     };
-    say(&format!(
+    note(&format!(
         "watching {}; type NAME=VALUE to set a uniform, or Ctrl-C to leave",
         path.display()
     ));
@@ -105,8 +107,8 @@ pub fn live(args: &Program) -> Result<(), Failure> {
             Some(event) => session.voice.tell(event),
             None => thread::sleep(TICK),
         }
-        if let Some(stage) = &mut session.voice.stage {
-            session.live.ask(|board| stage.draw(board));
+        if let Some(monitor) = &mut session.voice.monitor {
+            session.live.ask(|board| monitor.draw(board));
         }
     }
 
@@ -193,7 +195,7 @@ impl Session<'_> {
         if self.voice.doing.replace(push::doing(&recipe)).is_none() {
             match self.live.inherit(&recipe) {
                 Ok(kept) => {
-                    (kept.iter()).for_each(|it| say(&format!("keeping {it}, as set before")))
+                    (kept.iter()).for_each(|it| note(&format!("keeping {it}, as set before")))
                 }
                 Err(error) => warn(&format!("values that were set before are lost: {error}")),
             }
@@ -206,7 +208,7 @@ impl Session<'_> {
     fn obey(&mut self, line: &str) -> Result<(), Failure> {
         let line = line.trim();
         if line.is_empty() {
-            control::list(&self.live.uniforms()).lines().for_each(say);
+            control::list(&self.live.uniforms()).lines().for_each(note);
             return Ok(());
         }
         // One setting may have spaces in it; several have them in between.
@@ -217,7 +219,7 @@ impl Session<'_> {
         let parse = |text| parse::uniform(text).map_err(|why| Failure::Usage(why.to_string()));
         let uniforms: Vec<Named<_>> = settings.into_iter().map(parse).collect::<Result<_, _>>()?;
         self.live.set(&control::pairs(&uniforms))?;
-        say(&format!("set {line}"));
+        note(&format!("set {line}"));
         Ok(())
     }
 }
@@ -228,19 +230,19 @@ impl Voice<'_> {
         match event {
             Event::Shown => {
                 let (doing, time) = (self.doing.unwrap_or_default(), self.saved_at.elapsed());
-                say(&format!("{name} {doing} ({:.2} s)", time.as_secs_f32()));
+                note(&format!("{name} {doing} ({:.2} s)", time.as_secs_f32()));
             }
-            Event::StoodIn => say(&format!("the fallback is playing while {name} is built")),
-            Event::Restored => say(&format!("the last good {name} is back")),
-            Event::Stored => say(&format!("{name} is {}", self.stored)),
+            Event::StoodIn => note(&format!("the fallback is playing while {name} is built")),
+            Event::Restored => note(&format!("the last good {name} is back")),
+            Event::Stored => note(&format!("{name} is {}", self.stored)),
             Event::Configured => {
-                say("the set-up is in use");
-                self.stage.iter_mut().for_each(Stage::forget_rig);
+                note("the set-up is in use");
+                self.monitor.iter_mut().for_each(Monitor::forget_rig);
             }
             Event::Failed(error) | Event::Refused(error) => Failure::from(error).explain(),
             Event::Abandoned => warn("the last save had not run yet, so it is not stored"),
             Event::Lost(error) => warn(&format!("{error}; waiting for it")),
-            Event::Found => say("the board is back"),
+            Event::Found => note("the board is back"),
             _ => {}
         }
     }

@@ -1,10 +1,12 @@
 //! `mugo log`.
 
 use super::args::Log;
-use super::{Interrupt, say};
-use crate::failure::{Failure, print, warn};
-use mugo_host::board::{Connection, Error};
-use mugo_host::printable;
+use crate::failure::Failure;
+use crate::interrupt::Interrupt;
+use crate::json;
+use crate::output::{note, print, warn};
+use mugo_host::board::{Connection, Error, LogLine};
+use serde::Serialize;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
@@ -13,19 +15,19 @@ use std::time::Duration;
 const PERIOD: Duration = Duration::from_millis(100);
 
 pub fn log(args: &Log) -> Result<(), Failure> {
-    let mut reader = Reader::new(args.link.open()?)?;
-    reader.read()?;
+    let mut reader = Reader::new(args.link.open()?, args.json)?;
     if !args.follow {
-        return Ok(());
+        return reader.read();
     }
     let interrupt = Interrupt::catch();
+    reader.read()?;
     let mut reader = Some(reader);
     while !interrupt.has_come() {
         thread::sleep(PERIOD);
         let Some(open) = &mut reader else {
             if let Ok(board) = args.link.connect() {
-                say("the board is back");
-                reader = Some(Reader::new(board)?);
+                note("the board is back");
+                reader = Some(Reader::new(board, args.json)?);
             }
             continue;
         };
@@ -41,25 +43,68 @@ pub fn log(args: &Log) -> Result<(), Failure> {
     Ok(())
 }
 
+/// What one reading has found.
+#[derive(Serialize)]
+struct Report {
+    /// It came before anything in the log.
+    crash: Option<String>,
+    lines: Vec<Line>,
+}
+
+#[derive(Serialize)]
+struct Line {
+    level: &'static str,
+    text: String,
+}
+
 struct Reader {
     board: Connection,
-    lines: Receiver<String>,
+    json: json::Flag,
+    is_first: bool,
+    crash: Option<String>,
+    lines: Receiver<Line>,
 }
 
 impl Reader {
-    /// Prints the last crash, which came before anything in the log.
-    fn new(mut board: Connection) -> Result<Self, Failure> {
-        if let Some(crash) = board.last_crash()? {
-            print(&printable(&format!("last crash: {crash}\n")))?;
-        }
+    fn new(mut board: Connection, json: json::Flag) -> Result<Self, Failure> {
+        let crash = board.last_crash()?;
         let (sender, lines) = mpsc::channel();
-        board.on_log(move |line| _ = sender.send(format!("{line}\n")));
-        Ok(Self { board, lines })
+        board.on_log(move |line| _ = sender.send(Line::from(line)));
+        Ok(Self {
+            board,
+            json,
+            is_first: true,
+            crash,
+            lines,
+        })
     }
 
     fn read(&mut self) -> Result<(), Failure> {
         let outcome = self.board.read_log();
-        print(&printable(&self.lines.try_iter().collect::<String>()))?;
+        let report = Report {
+            crash: self.crash.take(),
+            lines: self.lines.try_iter().collect(),
+        };
+        if std::mem::take(&mut self.is_first) || !report.lines.is_empty() {
+            print(&self.json.choose(&report, Report::text))?;
+        }
         Ok(outcome?)
+    }
+}
+
+impl Report {
+    fn text(&self) -> String {
+        let crash = self.crash.iter().map(|it| format!("last crash: {it}\n"));
+        let lines = (self.lines.iter()).map(|it| format!("{}: {}\n", it.level, it.text));
+        crash.chain(lines).collect()
+    }
+}
+
+impl From<&LogLine> for Line {
+    fn from(line: &LogLine) -> Self {
+        Self {
+            level: line.level.name(),
+            text: line.text.clone(),
+        }
     }
 }

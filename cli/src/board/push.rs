@@ -1,14 +1,14 @@
 //! `mugo push`, and the making of a recipe, which `live` shares.
 
 use super::args::Program;
-use super::{lights, say};
+use super::watch;
 use crate::build;
-use crate::failure::{Failure, warn};
+use crate::failure::Failure;
 use crate::inputs::warn_of_unbound;
+use crate::output::{is_terminal, note, warn};
 use mugo_host::board::{Connection, Traffic};
 use mugo_host::lights::Rig;
 use mugo_host::{BuildOptions, Error, Recipe, Role, Schedule, Setup, Shader};
-use std::io::{self, IsTerminal};
 use std::path::Path;
 
 pub fn push(args: &Program) -> Result<(), Failure> {
@@ -25,13 +25,13 @@ pub fn push(args: &Program) -> Result<(), Failure> {
     let traffic = board.push(&recipe, args.fade.unwrap_or_default())?;
     let (name, stored) = (recipe.name(), args.link.stored());
     let (doing, traffic) = (doing(&recipe), describe(traffic));
-    say(&format!("{name} {doing}, and is {stored}; {traffic}"));
+    note(&format!("{name} {doing}, and is {stored}; {traffic}"));
     if recipe.has_fallback() {
         warn_of_failed_fallback(&mut board, name)?;
     }
     // An emulated board has no other way to show it.
-    if args.link.is_emulated() && recipe.role() == Role::Frames && io::stdout().is_terminal() {
-        lights::show_one_frame(&mut board)?;
+    if args.link.is_emulated() && recipe.role() == Role::Frames && is_terminal() {
+        watch::show_one_frame(&mut board)?;
     }
     Ok(())
 }

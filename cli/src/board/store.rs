@@ -1,39 +1,76 @@
 //! `mugo ls`, `rm` and `pull`.
 
 use super::args::{Ls, Pull, Rm};
-use super::{say, table};
-use crate::failure::{Failure, print, warn};
-use mugo_host::{Role, files, printable};
+use crate::failure::Failure;
+use crate::json;
+use crate::output::{note, one_line, print, table, warn};
+use mugo_host::{Recipe, Role, files};
+use serde::Serialize;
 use std::fs;
 use std::path::PathBuf;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    programs: Vec<Program<'a>>,
+    playlist: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Program<'a> {
+    name: &'a str,
+    kind: &'static str,
+    fallback: bool,
+    bytes: u64,
+    uniforms: Vec<json::Uniform>,
+}
 
 pub fn ls(args: &Ls) -> Result<(), Failure> {
     let mut board = args.link.open()?;
     let stored = board.stored()?;
-    if !args.long {
+    if !args.long && !args.json.is_set {
         // Not as a table, which would trim a name that ends in a space.
-        let lines = stored.iter().map(|it| format!("{}\n", it.name()));
-        return print(&printable(&lines.collect::<String>()));
+        let lines = stored.iter().map(|it| one_line(it.name()) + "\n");
+        return print(&lines.collect::<String>());
     }
-    let mut rows = Vec::new();
-    for recipe in &stored {
-        let kind = match recipe.role() {
-            Role::Frames if recipe.has_fallback() => "frames, with a fallback",
-            Role::Frames => "frames",
-            Role::Once => "once",
-            _ => "background",
-        };
-        let fixed = recipe.uniforms().into_iter().filter(|it| !it.is_fed);
-        let fixed: Vec<_> = fixed.map(|uniform| uniform.to_string()).collect();
-        let size = format!("{} bytes", board.stored_bytes(recipe)?);
-        rows.push([recipe.name().into(), kind.into(), size, fixed.join(" ")]);
+    let sizes = stored.iter().map(|recipe| board.stored_bytes(recipe));
+    let sized = stored.iter().zip(sizes.collect::<Result<Vec<_>, _>>()?);
+    let playlist = &board.playlist()?;
+    if args.json.is_set {
+        let programs = sized.map(|(recipe, bytes)| Program {
+            name: recipe.name(),
+            kind: kind(recipe),
+            fallback: recipe.has_fallback(),
+            bytes,
+            uniforms: recipe.uniforms().into_iter().map(Into::into).collect(),
+        });
+        let programs = programs.collect();
+        return print(&json::document(&Report { programs, playlist }));
     }
-    let mut text = table(&rows);
-    let playlist = board.playlist()?;
+    let rows: Vec<_> = sized.map(|(recipe, bytes)| row(recipe, bytes)).collect();
+    let mut text = table(&rows, 0..0);
     if !playlist.is_empty() {
-        text += &printable(&format!("\nplaylist: {}\n", playlist.join(", ")));
+        text += &format!("\nplaylist: {}\n", one_line(&playlist.join(", ")));
     }
     print(&text)
+}
+
+fn kind(recipe: &Recipe) -> &'static str {
+    match recipe.role() {
+        Role::Frames => "frames",
+        Role::Once => "once",
+        _ => "background",
+    }
+}
+
+fn row(recipe: &Recipe, bytes: u64) -> [String; 4] {
+    let kind = match recipe.has_fallback() {
+        true => format!("{}, with a fallback", kind(recipe)),
+        false => kind(recipe).into(),
+    };
+    let fixed = recipe.uniforms().into_iter().filter(|it| !it.is_fed);
+    let fixed: Vec<_> = fixed.map(|uniform| uniform.to_string()).collect();
+    let size = format!("{bytes} bytes");
+    [recipe.name().into(), kind, size, fixed.join(" ")]
 }
 
 pub fn rm(args: &Rm) -> Result<(), Failure> {
@@ -69,7 +106,7 @@ pub fn pull(args: &Pull) -> Result<(), Failure> {
         return Err(Failure::Usage(message));
     }
     files::replace(&[(&path, bytes)])?;
-    say(&format!("wrote {}", path.display()));
+    note(&format!("wrote {}", path.display()));
     Ok(())
 }
 

@@ -1,27 +1,32 @@
 //! `mugo profile`.
 
-mod report;
+mod json;
+mod text;
 
 use crate::args::{Machine, Source};
 use crate::build::core_of;
-use crate::failure::{Failure, print};
+use crate::failure::Failure;
 use crate::job;
+use crate::json::{Flag, Float, document};
+use crate::output::print;
 use crate::render::file_format;
 use crate::trace::launch::Launch;
 use clap::{Args, value_parser};
+use json::Report;
 use mugo_host::graph::Outline;
 use mugo_host::profile::{Processor, Profiler, Speed};
-use mugo_host::{Core, Device, Error, Frame, Outcome, Shader, Target, Work, files, printable};
-use report::grouped;
+use mugo_host::{Core, Device, Error, Outcome, Shader, Target, Work, files};
+use serde::Serialize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  mugo profile shaders/orbs.glsl --size 32x32 --heat-map cost.png
-  mugo profile shaders/fire.glsl --setup setups/matrix.toml --on qemu:riscv32-virt
-  mugo profile shaders/fire.glsl -o fire.profile && mugo push shaders/fire.glsl --profile fire.profile")]
+  mugo profile shaders/mandelbrot.vliw --size 32x32 --heat-map cost.png
+  mugo profile shaders/rings.wgsl --setup setups/matrix.toml --on qemu:riscv32-virt --json
+  mugo profile shaders/julia.wgsl --size 16x16 -o julia.profile
+  mugo build shaders/julia.wgsl --profile julia.profile -o julia.mugo")]
 pub struct Profile {
     /// Write what the compiler can use, for --profile
     #[arg(short, long, value_name = "FILE")]
@@ -41,6 +46,8 @@ pub struct Profile {
     /// How many of the dearest lines to show
     #[arg(long, value_name = "N", default_value_t = 15)]
     lines: usize,
+    #[command(flatten)]
+    json: Flag,
     /// Where to run: host, qemu:BOARD or a serial port. Under QEMU the cycles are counted
     #[arg(long, value_name = "TARGET", default_value = "host")]
     on: Target,
@@ -66,6 +73,7 @@ pub fn profile(args: &Profile) -> Result<(), Failure> {
     }
     for path in args.output.iter().chain(&args.heat_map) {
         args.source.protect_from(path)?;
+        args.json.check_apart_from(path)?;
         files::check_writable(path)?;
     }
     let options = args.source.build_options(core_of(&args.on));
@@ -86,29 +94,20 @@ pub fn profile(args: &Profile) -> Result<(), Failure> {
         found.add(work)
     })?;
 
-    let mut parts = vec![
-        runs.title,
-        report::lines(&found, args.lines, runs.noun),
-        report::branches(&found),
-        report::uniforms(&found),
-        report::speeds(found.speeds(), runs.noun),
-        runs.timing,
-    ];
-    let mut files = job::Files::new();
-    if let (Some((path, format)), Some((picture, [least, most]))) = (heat_map, found.heat_map()) {
+    let (mut files, mut heat) = (job::Files::new(), None);
+    if let (Some((path, format)), Some((picture, range))) = (heat_map, found.heat_map()) {
         files.push((path, format.encode(picture)?));
-        parts.push(format!(
-            "The heat map goes from black for 0 cycles through blue, red and yellow to white for {}.\nThe cheapest pixel has {}.\n",
-            grouped(most),
-            grouped(least)
-        ));
+        heat = Some(range);
     }
     if let Some(path) = &args.output {
         let earlier = Some(path.as_path()).filter(|path| args.add && path.exists());
         files.push((path, found.to_file(earlier)?));
     }
-    parts.retain(|part| !part.is_empty());
-    job::deliver(&parts.join("\n"), &files)
+    let report = match args.json.is_set {
+        true => document(&Report::of_program(&runs, &found, heat)),
+        false => text::program(&runs, &found, args.lines, heat),
+    };
+    job::deliver(&report, &files)
 }
 
 /// A graph's profile is that of its scheduler.
@@ -129,33 +128,46 @@ fn graph(args: &Profile, shader: &Shader) -> Result<(), Failure> {
         }
         Ok(())
     })?;
-    let speeds = match &args.on {
-        Target::Qemu(board) => {
-            let cycles = cycles as f64 / f64::from(runs.count);
-            report::speeds(
-                Speed::of_boards_with(Processor::named(board.core), cycles),
-                runs.noun,
-            )
+    let average = |sum: u64| sum as f64 / f64::from(runs.count);
+    let node = |(name, sums): (String, [u64; 4])| {
+        let [records, batches, switches, stalls] = sums.map(average).map(Float);
+        Node {
+            name,
+            records,
+            batches,
+            switches,
+            stalls,
         }
-        _ => "Add --on qemu:BOARD for the speed to expect of boards with that core.\n".into(),
     };
-    let mut parts = vec![
-        runs.title,
-        report::nodes(&sums, runs.count),
-        speeds,
-        runs.timing,
-    ];
-    parts.retain(|part| !part.is_empty());
-    print(&parts.join("\n"))
+    let nodes: Vec<_> = sums.into_iter().map(node).collect();
+    let speeds = match &args.on {
+        Target::Qemu(board) => Some(Processor::named(board.core)),
+        _ => None,
+    };
+    let speeds = speeds.map(|processor| Speed::of_boards_with(processor, average(cycles)));
+    print(&match args.json.is_set {
+        true => document(&Report::new(&runs, &nodes, speeds.unwrap_or_default())),
+        false => text::graph(&runs, &nodes, speeds),
+    })
+}
+
+/// What a node of a graph did in the average frame.
+#[derive(Serialize)]
+struct Node {
+    name: String,
+    records: Float,
+    batches: Float,
+    switches: Float,
+    stalls: Float,
 }
 
 /// What was run.
 struct Runs {
     count: u32,
-    noun: &'static str,
-    title: String,
-    /// How long a real board took, if it was one.
-    timing: String,
+    /// That of each frame. A dispatch has none.
+    size: Option<[u32; 2]>,
+    /// The port of a real board, if it was one, and how long each run took there.
+    timed: Option<(String, Duration)>,
 }
 
 impl Profile {
@@ -168,20 +180,11 @@ impl Profile {
         mut each: impl FnMut(&Work, Outcome) -> Result<(), Error>,
     ) -> Result<Runs, Failure> {
         let mut works = self.launch.prepare(&self.source.path, shader, draws)?;
-        let (count, noun, title) = match &mut works.frame {
-            Some(Frame {
-                width, height, fps, ..
-            }) => {
-                *fps = self.fps;
-                let plural = if self.frames == 1 { "" } else { "s" };
-                (
-                    self.frames,
-                    "frame",
-                    format!("{} frame{plural} of {width}x{height}\n", self.frames),
-                )
-            }
-            None => (1, "dispatch", "1 dispatch\n".into()),
-        };
+        let size = works.frame.as_mut().map(|frame| {
+            frame.fps = self.fps;
+            [frame.width, frame.height]
+        });
+        let count = size.map_or(1, |_| self.frames);
         let machine = Machine {
             on: self.on.clone(),
             fuel: None,
@@ -195,19 +198,10 @@ impl Profile {
             spent += start.elapsed();
             each(&work, outcome)?;
         }
-        let milliseconds = spent.as_secs_f64() * 1e3 / f64::from(count);
-        let timing = match &self.on {
-            Target::Serial(port) => format!(
-                "On {} a {noun} took {milliseconds:.1} ms, with loading and the link.\n",
-                printable(port)
-            ),
-            _ => String::new(),
+        let timed = match &self.on {
+            Target::Serial(port) => Some((port.clone(), spent / count)),
+            _ => None,
         };
-        Ok(Runs {
-            count,
-            noun,
-            title,
-            timing,
-        })
+        Ok(Runs { count, size, timed })
     }
 }

@@ -1,8 +1,9 @@
 //! What `profile` and `trace` share: which threads run, and on what inputs.
 
 use crate::args::Inputs;
-use crate::failure::{Failure, show};
+use crate::failure::Failure;
 use crate::inputs::warn_of_unbound;
+use crate::output::show;
 use crate::parse::{self, Size};
 use clap::{Args, value_parser};
 use mugo_host::lights::Rig;

@@ -1,9 +1,12 @@
 //! `mugo trace`.
 
+mod json;
 pub mod launch;
 
 use crate::args::Source;
-use crate::failure::{Failure, print, show};
+use crate::failure::Failure;
+use crate::json::Flag;
+use crate::output::{count, print, show, warn};
 use clap::{ArgGroup, Args, ValueEnum};
 use launch::Launch;
 use mugo_host::trace::{Check, Finding, Query, Step, Tracer, View};
@@ -19,9 +22,10 @@ Each step shows the line, the wave's lanes (@ this one, # active, . idle) and th
 
 Examples:
   mugo trace shaders/fire.glsl --pixel 10,20 --time 2
-  mugo trace pasted.glsl --stop-at nan
-  mugo trace shaders/rings.wgsl --precision q16 --time 4000 --stop-at saturation
-  mugo trace shaders/sum.vliw --groups 4 --buffer numbers=zeros:1024 --buffer total=zeros:4 --check-races")]
+  mugo trace pasted.wgsl --stop-at nan --json
+  mugo trace shaders/rings.wgsl --precision q16 --size 16x16 --stop-at saturation
+  mugo trace shaders/sum.vliw --groups 4 --check-races \\
+      --buffer numbers=zeros:1024 --buffer total=zeros:4")]
 pub struct Trace {
     /// Follow this pixel, counted from the top left of the picture
     #[arg(long, value_name = "X,Y", value_parser = |text: &str| place(text, 2..=2), group = "task")]
@@ -51,6 +55,8 @@ pub struct Trace {
     /// The number of the frame
     #[arg(long, value_name = "N", default_value_t = 0)]
     frame: u32,
+    #[command(flatten)]
+    json: Flag,
     #[command(flatten)]
     launch: Launch,
     #[command(flatten)]
@@ -125,40 +131,38 @@ pub fn trace(args: &Trace) -> Result<(), Failure> {
     let mut query = Query::default();
     (query.thread, query.checks) = (args.pixel.or(args.thread), checks);
     query.keep_going = args.keep_going;
-    let mut printed = Ok(());
+    let (mut printed, mut report) = (Ok(()), args.json.is_set.then(json::Report::default));
     let findings = tracer.run(&works.work(args.frame)?, &query, |step| {
-        printed = print(&describe(step, header.lanes));
+        printed = match &mut report {
+            Some(report) => report.add(step),
+            None => print(&describe(step, header.lanes)),
+        };
         printed.is_ok()
-    })?;
+    });
+    let ended = report.map_or(Ok(()), |report| report.end(findings.as_deref().ok()));
+    let findings = findings?;
     printed?;
-    match &findings[..] {
-        [] if absent.is_empty() => Ok(()),
-        [] => print(&format!("found {}\n", absent.join(", "))),
-        [first, ..] => {
-            findings.iter().for_each(explain);
-            let flag = match first.thread.filter(|_| query.thread.is_none()) {
-                Some([x, y, _]) if header.stage == Stage::Pixel => format!("--pixel {x},{y}"),
-                Some([x, y, z]) => format!("--thread {x},{y},{z}"),
-                None => return Err(Failure::Input(count(&findings))),
-            };
-            Err(Failure::Input(format!(
-                "{}; add {flag} to see the way there",
-                count(&findings)
-            )))
-        }
-    }
-}
-
-fn count(findings: &[Finding]) -> String {
-    match findings.len() {
-        1 => "found 1 problem".into(),
-        many => format!("found {many} problems"),
-    }
+    let Some(first) = findings.first() else {
+        return match absent.is_empty() || args.json.is_set {
+            true => ended,
+            false => print(&format!("found {}\n", absent.join(", "))),
+        };
+    };
+    findings.iter().for_each(explain);
+    let found = format!("found {}", count(findings.len(), "problem"));
+    let flag = match first.thread.filter(|_| query.thread.is_none()) {
+        Some([x, y, _]) if header.stage == Stage::Pixel => format!("--pixel {x},{y}"),
+        Some([x, y, z]) => format!("--thread {x},{y},{z}"),
+        None => return Err(Failure::Input(found)),
+    };
+    Err(Failure::Input(format!(
+        "{found}; add {flag} to see the way there"
+    )))
 }
 
 fn explain(finding: &Finding) {
     match &finding.diagnostics[..] {
-        [] => crate::failure::warn(&finding.message),
+        [] => warn(&finding.message),
         diagnostics => diagnostics.iter().for_each(show),
     }
 }

@@ -101,19 +101,6 @@ fn a_warning_goes_to_standard_error_and_the_program_still_runs() {
 }
 
 #[test]
-fn escape_codes_in_a_file_do_not_reach_the_terminal() {
-    let folder = Folder::with("FLOR R0.x ; \x1b]0;title\x07 \u{9b}2J");
-    folder.write("b.vliw", ".buffer \"\\x1b]0;title\\x07\"\nMOV R0.x, 1");
-    for arguments in ["build a.vliw", "run b.vliw --buffer other=zeros:4"] {
-        let mut command = folder.command(arguments);
-        let output = command.env("CLICOLOR_FORCE", "1").output().unwrap();
-        let errors = String::from_utf8(output.stderr).unwrap();
-        assert_has(&errors, "\u{fffd}]0;title\u{fffd}");
-        assert!(!errors.contains('\u{9b}'));
-    }
-}
-
-#[test]
 fn what_is_no_listing_or_program_is_refused_by_its_cause() {
     let folder = Folder::with(SQUARE);
     folder.ok("build a.vliw");

@@ -3,12 +3,16 @@
 mod boards;
 mod build;
 mod cache;
+#[cfg(target_os = "linux")]
+mod endings;
 mod files;
 mod flash;
 mod graphs;
 mod halves;
+mod help;
 mod import;
 mod info;
+mod json;
 mod link;
 #[cfg(unix)]
 mod live;
@@ -30,6 +34,8 @@ mod shaders;
 mod sources;
 mod specialize;
 mod store;
+#[cfg(unix)]
+mod terminal;
 mod trace;
 
 use image::RgbaImage;
@@ -109,7 +115,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mugo"));
         command.args(arguments.split_whitespace());
         command.current_dir(self.0.path());
-        for variable in ["NO_COLOR", "CLICOLOR_FORCE", "COLUMNS"] {
+        for variable in ["NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "COLUMNS"] {
             command.env_remove(variable);
         }
         command

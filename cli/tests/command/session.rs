@@ -1,12 +1,13 @@
 //! A command that runs while a test watches what it writes.
 
 use crate::Folder;
+use nix::pty::{OpenptyResult, openpty};
 use nix::sys::signal::{Signal, kill};
+use nix::sys::termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr};
 use nix::unistd::Pid;
-use serialport::{SerialPort, TTYPort};
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -23,42 +24,49 @@ pub struct Session {
 
 impl Folder {
     pub fn start(&self, arguments: &str) -> Session {
-        let (reader, writer) = io::pipe().unwrap();
-        self.start_with(arguments, || writer.try_clone().unwrap().into(), reader)
+        in_pipe(self.command(arguments))
     }
 
     pub fn start_on_terminal(&self, arguments: &str) -> Session {
-        let (mut reader, terminal) = TTYPort::pair().unwrap();
-        reader.set_timeout(PATIENCE).unwrap();
-        let path = terminal.name().unwrap();
-        let open = || File::options().write(true).open(&path).unwrap().into();
-        self.start_with(arguments, open, reader)
+        on_terminal(self.command(arguments))
     }
+}
 
-    fn start_with(
-        &self,
-        arguments: &str,
-        open: impl Fn() -> Stdio,
-        mut reader: impl Read + Send + 'static,
-    ) -> Session {
-        // Tests that run in a shell's background ignore Ctrl-C, and their children would inherit
-        // that. They do not inherit a handler. Only the first call sets it.
-        _ = ctrlc::set_handler(|| std::process::exit(130));
-        let mut command = self.command(arguments);
-        command.env("TERM", "xterm").stdin(Stdio::piped());
-        let child = command.stdout(open()).stderr(open()).spawn().unwrap();
-        let (sender, output) = mpsc::channel();
-        thread::spawn(move || {
-            let mut bytes = [0; 4096];
-            while let Ok(count @ 1..) = reader.read(&mut bytes) {
-                _ = sender.send(bytes[..count].to_vec());
-            }
-        });
-        Session {
-            child,
-            output,
-            unread: Vec::new(),
+pub fn in_pipe(command: Command) -> Session {
+    let (reader, writer) = io::pipe().unwrap();
+    start(command, || writer.try_clone().unwrap().into(), reader)
+}
+
+pub fn on_terminal(command: Command) -> Session {
+    let OpenptyResult { master, slave } = openpty(None, None).unwrap();
+    // Unlike these, their clones are not handed on to the commands of other tests.
+    let (screen, terminal) = (master.try_clone().unwrap(), slave.try_clone().unwrap());
+    drop((master, slave));
+    let mut settings = tcgetattr(&terminal).unwrap();
+    cfmakeraw(&mut settings);
+    tcsetattr(&terminal, SetArg::TCSANOW, &settings).unwrap();
+    let open = || terminal.try_clone().unwrap().into();
+    start(command, open, File::from(screen))
+}
+
+fn start(
+    mut command: Command,
+    open: impl Fn() -> Stdio,
+    mut reader: impl Read + Send + 'static,
+) -> Session {
+    command.env("TERM", "xterm").stdin(Stdio::piped());
+    let child = command.stdout(open()).stderr(open()).spawn().unwrap();
+    let (sender, output) = mpsc::channel();
+    thread::spawn(move || {
+        let mut bytes = [0; 4096];
+        while let Ok(count @ 1..) = reader.read(&mut bytes) {
+            _ = sender.send(bytes[..count].to_vec());
         }
+    });
+    Session {
+        child,
+        output,
+        unread: Vec::new(),
     }
 }
 
@@ -85,17 +93,44 @@ impl Session {
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn end_input(&mut self) {
+        self.child.stdin = None;
+    }
+
+    /// Waits for it to end, and returns what it wrote that has not been read.
+    pub fn rest(&mut self) -> String {
+        self.status();
+        while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
+            self.unread.extend(bytes);
+        }
+        String::from_utf8_lossy(&std::mem::take(&mut self.unread)).into()
+    }
+
     /// Presses Ctrl-C, and returns the exit status.
     pub fn interrupt(&mut self) -> Option<i32> {
-        kill(Pid::from_raw(self.child.id().cast_signed()), Signal::SIGINT).unwrap();
-        self.wait()
+        self.signal(Signal::SIGINT).code()
+    }
+
+    pub fn send(&self, signal: Signal) {
+        kill(Pid::from_raw(self.child.id().cast_signed()), signal).unwrap();
+    }
+
+    /// Sends a signal, and waits for it to end.
+    pub fn signal(&mut self, signal: Signal) -> ExitStatus {
+        self.send(signal);
+        self.status()
     }
 
     pub fn wait(&mut self) -> Option<i32> {
+        self.status().code()
+    }
+
+    fn status(&mut self) -> ExitStatus {
         let start = Instant::now();
         loop {
             if let Some(status) = self.child.try_wait().unwrap() {
-                return status.code();
+                return status;
             }
             assert!(start.elapsed() < PATIENCE, "the command has not ended");
             thread::sleep(Duration::from_millis(10));

@@ -32,7 +32,7 @@ pub use error::Error;
 pub use format::Format;
 pub use names::{check_name, default_name};
 pub use order::Orientation;
-pub use report::Report;
+pub use report::{LayerReport, Report};
 pub use samples::Samples;
 pub use splice::{Origin, origin, splice};
 

@@ -4,7 +4,7 @@ use crate::measure::Deviation;
 use crate::network::Network;
 use crate::quantise::Quantised;
 use crate::samples::Inputs;
-use crate::{Options, emit};
+use crate::{Activation, Options, emit};
 use itertools::Itertools;
 use std::fmt;
 
@@ -17,11 +17,52 @@ const HEADINGS: [&str; 6] = [
     "BYTES",
 ];
 
-/// The layers, the size and the error of an import, as lines of text.
+/// The layers, the size and the error of an import. It is displayed as lines of text.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Report {
-    layers: Vec<[String; 6]>,
-    facts: Vec<(&'static str, String)>,
+    /// From the first to the last.
+    pub layers: Vec<LayerReport>,
+    /// How the function is called.
+    pub signature: String,
+    /// What the weights and biases would take as f32.
+    pub f32_bytes: usize,
+    /// How many inputs the errors were measured on.
+    pub tried_on: usize,
+    /// The range of those, if they were random and no samples.
+    pub range: Option<[f32; 2]>,
+    /// How many other inputs it was calibrated with.
+    pub calibrated_with: usize,
+    /// The largest error of any output.
+    pub largest_error: f64,
+    /// The root of the errors' mean square.
+    pub rms_error: f64,
+    /// That of the original's outputs.
+    pub rms_of_outputs: f64,
+    /// If there are several outputs, for how many inputs the same one is the largest.
+    pub same_top_output: Option<usize>,
+    /// Whether neither the file nor the options named the activation.
+    pub assumes_relu: bool,
+}
+
+/// A layer, as it was imported.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LayerReport {
+    /// What the file calls it.
+    pub name: String,
+    /// How many values it takes.
+    pub inputs: usize,
+    /// How many it gives.
+    pub outputs: usize,
+    /// What follows it.
+    pub activation: Activation,
+    /// The name of their type.
+    pub weights: &'static str,
+    /// Whether only two of each four are kept.
+    pub is_sparse: bool,
+    /// Those of its weights and biases.
+    pub bytes: usize,
 }
 
 impl Report {
@@ -32,57 +73,81 @@ impl Report {
         deviation: &Deviation,
         options: &Options,
     ) -> Self {
-        let layers = network.layers.iter().zip(quantised).map(|(layer, made)| {
-            let sparse = if made.sparse { " 2:4" } else { "" };
-            [
-                layer.name.clone(),
-                made.inputs.to_string(),
-                made.outputs().to_string(),
-                made.activation.to_string(),
-                format!("{}{sparse}", made.format.element().name()),
-                made.bytes().to_string(),
-            ]
+        let layers = network.layers.iter().zip(quantised);
+        let layers = layers.map(|(layer, made)| LayerReport {
+            name: layer.name.clone(),
+            inputs: made.inputs,
+            outputs: made.outputs(),
+            activation: made.activation,
+            weights: made.format.element().name(),
+            is_sparse: made.sparse,
+            bytes: made.bytes(),
         });
+        let floats = (network.layers.iter()).map(|layer| layer.weights.len() + layer.bias.len());
+        let has_several = quantised.last().is_some_and(|last| last.outputs() > 1);
+        Self {
+            layers: layers.collect(),
+            signature: emit::signature(quantised, options),
+            f32_bytes: 4 * floats.sum::<usize>(),
+            tried_on: inputs.measured.len(),
+            range: options.samples.is_none().then_some(options.range),
+            calibrated_with: inputs.calibrating.len(),
+            largest_error: deviation.largest,
+            rms_error: deviation.rms,
+            rms_of_outputs: deviation.rms_of_outputs,
+            same_top_output: has_several.then_some(deviation.agreements),
+            assumes_relu: network.assumes_relu,
+        }
+    }
 
-        let bytes: usize = quantised.iter().map(Quantised::bytes).sum();
-        let original = (network.layers.iter()).map(|l| 4 * (l.weights.len() + l.bias.len()));
-        let original: usize = original.sum();
+    /// The bytes of all weights and biases.
+    pub fn bytes(&self) -> usize {
+        self.layers.iter().map(|layer| layer.bytes).sum()
+    }
+
+    fn facts(&self) -> Vec<(&'static str, String)> {
+        let (bytes, original, measured) = (self.bytes(), self.f32_bytes, self.tried_on);
         let share = 100.0 * bytes as f64 / original as f64;
-        let (measured, [low, high]) = (inputs.measured.len(), options.range);
-        let tried = match (&options.samples, inputs.calibrating.len()) {
-            (None, _) => format!("{measured} random inputs from {low} to {high}"),
+        let size = format!("{bytes} bytes, {share:.0}% of {original} in f32");
+        let tried = match (self.range, self.calibrated_with) {
+            (Some([low, high]), _) => format!("{measured} random inputs from {low} to {high}"),
             (_, 0) => format!("{measured} of your samples, too few to calibrate with"),
             (_, others) => {
                 format!("{measured} of your samples, after calibrating with {others} others")
             }
         };
-        let relative = 100.0 * deviation.rms / deviation.rms_of_outputs.max(f64::MIN_POSITIVE);
-        let [largest, rms, relative] = [deviation.largest, deviation.rms, relative].map(rounded);
+        let relative = 100.0 * self.rms_error / self.rms_of_outputs.max(f64::MIN_POSITIVE);
+        let [largest, rms, relative] = [self.largest_error, self.rms_error, relative].map(rounded);
+        let error = format!("largest {largest}, RMS {rms} ({relative}% of the outputs' RMS)");
 
         let mut facts = vec![
-            ("function", emit::signature(quantised, options)),
-            (
-                "size",
-                format!("{bytes} bytes, {share:.0}% of {original} in f32"),
-            ),
+            ("function", self.signature.clone()),
+            ("size", size),
             ("tried on", tried),
-            (
-                "error",
-                format!("largest {largest}, RMS {rms} ({relative}% of the outputs' RMS)"),
-            ),
+            ("error", error),
         ];
-        if quantised.last().is_some_and(|last| last.outputs() > 1) {
-            let same = deviation.agreements;
+        if let Some(same) = self.same_top_output {
             facts.push(("top output", format!("the same for {same} of {measured}")));
         }
-        if network.assumes_relu {
+        if self.assumes_relu {
             let note = "the file names no activation, so relu is assumed; --activation sets it";
             facts.push(("note", note.into()));
         }
-        Self {
-            layers: layers.collect(),
-            facts,
-        }
+        facts
+    }
+}
+
+impl LayerReport {
+    fn cells(&self) -> [String; 6] {
+        let sparse = if self.is_sparse { " 2:4" } else { "" };
+        [
+            self.name.clone(),
+            self.inputs.to_string(),
+            self.outputs.to_string(),
+            self.activation.to_string(),
+            format!("{}{sparse}", self.weights),
+            self.bytes.to_string(),
+        ]
     }
 }
 
@@ -100,15 +165,18 @@ fn rounded(value: f64) -> String {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let headings = HEADINGS.map(String::from);
-        let rows = || [&headings].into_iter().chain(&self.layers);
-        let width = |column: usize| rows().map(|row| row[column].chars().count()).max();
-        for row in rows() {
-            let mut cells = (row.iter().enumerate())
-                .map(|(column, cell)| format!("{cell:0$}", width(column).unwrap_or(0)));
+        let mut rows = vec![HEADINGS.map(String::from)];
+        rows.extend(self.layers.iter().map(LayerReport::cells));
+        let widths: [usize; 6] = std::array::from_fn(|column| {
+            let widths = rows.iter().map(|row| row[column].chars().count());
+            // `format!` takes no more, and a name may be of any length.
+            widths.max().unwrap_or(0).min(u16::MAX.into())
+        });
+        for row in &rows {
+            let mut cells = (row.iter().zip(widths)).map(|(cell, width)| format!("{cell:width$}"));
             writeln!(f, "{}", cells.join("  ").trim_end())?;
         }
         writeln!(f)?;
-        (self.facts.iter()).try_for_each(|(name, fact)| writeln!(f, "{name:12}{fact}"))
+        (self.facts().iter()).try_for_each(|(name, fact)| writeln!(f, "{name:12}{fact}"))
     }
 }

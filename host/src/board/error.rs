@@ -28,7 +28,8 @@ pub enum Error {
 
     #[error(
         "cannot start {}: {cause}\n\
-         Install QEMU, or run `cargo xtask dist`, which puts one beside the firmware images.",
+         Install QEMU and put it on PATH, or run `cargo xtask dist`, which puts one beside the \
+         firmware images.",
         program.display()
     )]
     NoEmulator { program: PathBuf, cause: io::Error },

@@ -90,7 +90,8 @@ impl Folder {
 
     /// The emulator that came with the images, or else its bare name, to be found on `PATH`.
     pub fn emulator(&self, board: &Board) -> PathBuf {
-        let bundled = self.0.join("qemu/bin").join(board.emulator);
+        let file = format!("{}{}", board.emulator, env::consts::EXE_SUFFIX);
+        let bundled = self.0.join("qemu/bin").join(file);
         if bundled.is_file() {
             bundled
         } else {

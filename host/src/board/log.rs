@@ -26,6 +26,19 @@ pub enum Level {
     Error,
 }
 
+impl Level {
+    /// In lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Trace => "trace",
+            Self::Debug => "debug",
+            Self::Info => "info",
+            Self::Warn => "warn",
+            Self::Error => "error",
+        }
+    }
+}
+
 /// A line of a board's log.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -38,12 +51,7 @@ pub struct LogLine {
 
 impl fmt::Display for LogLine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            f,
-            "{}: {}",
-            format!("{:?}", self.level).to_lowercase(),
-            self.text
-        )
+        write!(f, "{}: {}", self.level.name(), self.text)
     }
 }
 

@@ -22,8 +22,13 @@ pub(super) struct Serial {
 impl Serial {
     pub fn open(path: &str) -> Result<Self, Error> {
         // Windows takes its ports for files.
-        if cfg!(unix) && Path::new(path).is_file() {
-            let (path, cause) = (path.into(), io::Error::other("it is a file, not a port"));
+        if cfg!(unix)
+            && let Ok(about) = Path::new(path).metadata()
+            && (about.is_file() || about.is_dir())
+        {
+            let what = if about.is_dir() { "folder" } else { "file" };
+            let cause = io::Error::other(format!("it is a {what}, not a port"));
+            let path = path.into();
             return Err(Error::Serial { path, cause });
         }
         // Some USB devices send nothing until DTR is set. An ESP32 resets when RTS is set while DTR
@@ -59,6 +64,9 @@ fn with_advice(error: serialport::Error) -> io::Error {
         ErrorKind::NoDevice if cfg!(unix) => "is `mugo live` or a serial monitor using it?",
         ErrorKind::Io(io::ErrorKind::PermissionDenied) if cfg!(target_os = "linux") => {
             "join the group that owns it, usually `dialout`"
+        }
+        ErrorKind::NoDevice | ErrorKind::Io(io::ErrorKind::NotFound) => {
+            "is the board plugged in? With no --on, `mugo ps` looks for it"
         }
         _ => return error.into(),
     };

@@ -6,7 +6,7 @@
 //! which would undo all that has been stored since.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,6 +16,7 @@ use object::{Object, ObjectSymbol};
 use super::debugger::{Debugger, Invitation};
 use super::escaped;
 use crate::board::{Board, Error};
+use crate::files;
 
 const MIB: u64 = 1 << 20;
 
@@ -126,11 +127,10 @@ impl Mirror {
         self.debugger = Some(debugger);
 
         if store != self.saved {
-            let draft = flash.with_extension("new");
-            let mut file = File::create(&draft)?;
-            file.write_all(&store)?;
-            file.sync_all()?;
-            fs::rename(draft, flash)?;
+            files::replace(&[(flash, store.clone())]).map_err(|error| match error {
+                crate::Error::Write { cause, .. } => cause,
+                other => io::Error::other(other),
+            })?;
             self.saved = store;
         }
         Ok(())
@@ -138,6 +138,10 @@ impl Mirror {
 }
 
 fn lock(folder: &Path, board: &Board) -> Result<File, Error> {
+    if folder.is_file() {
+        let cause = io::Error::other("it is a file; name a folder");
+        return Err(failure(folder)(cause));
+    }
     fs::create_dir_all(folder).map_err(failure(folder))?;
     let path = folder.join(board.name).with_extension("lock");
     let file = File::create(&path).map_err(failure(&path))?;
@@ -154,13 +158,19 @@ fn lock(folder: &Path, board: &Board) -> Result<File, Error> {
 /// Makes a file of zeros if there is none. One of another size is left as it is.
 fn prepare(flash: &Path, bytes: u64) -> io::Result<()> {
     let mut options = File::options();
-    let file = options
+    let mut file = options
         .write(true)
         .create(true)
         .truncate(false)
         .open(flash)?;
     match file.metadata()?.len() {
-        0 => file.set_len(bytes),
+        0 => {
+            // A hole would meet a full disk later, when only QEMU hears of it.
+            let zeros = &mut io::BufReader::with_capacity(MIB as usize, io::repeat(0).take(bytes));
+            let filled = file.set_len(bytes);
+            let filled = filled.and_then(|()| io::copy(zeros, &mut file).map(drop));
+            filled.inspect_err(|_| _ = fs::remove_file(flash))
+        }
         found if found == bytes => Ok(()),
         found => Err(io::Error::other(format!(
             "it has {found} bytes, and the board's flash has {bytes}; \

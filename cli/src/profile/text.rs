@@ -1,12 +1,64 @@
 //! The tables that `mugo profile` prints.
 
+use super::{Node, Runs};
+use crate::output::{self, count};
+use mugo_host::Line;
 use mugo_host::profile::{Behaviour, Branch, Construct, Profile, Speed, UniformUse};
-use mugo_host::{Line, printable};
 
 /// A line's text is cut here, so that a row fits a terminal.
 const TEXT_COLUMNS: usize = 64;
 
-pub fn lines(found: &Profile, most: usize, noun: &str) -> String {
+/// `heat` has the cycles of the cheapest pixel and of the dearest.
+pub fn program(runs: &Runs, found: &Profile, most: usize, heat: Option<[f64; 2]>) -> String {
+    let legend = heat.map(|heat| heat.map(grouped)).map(|[least, most]| {
+        format!(
+            "The heat map goes from black for 0 cycles through blue, red and yellow to white for \
+             {most}.\nThe cheapest pixel has {least}.\n"
+        )
+    });
+    paragraphs([
+        title(runs),
+        lines(found, most, noun(runs)),
+        branches(found),
+        uniforms(found),
+        speeds(found.speeds(), noun(runs)),
+        timing(runs),
+        legend.unwrap_or_default(),
+    ])
+}
+
+pub fn graph(runs: &Runs, all: &[Node], counted: Option<Vec<Speed>>) -> String {
+    let advice = "Add --on qemu:BOARD for the speed to expect of boards with that core.\n";
+    let speeds = counted.map_or(advice.into(), |counted| speeds(counted, noun(runs)));
+    paragraphs([title(runs), nodes(all), speeds, timing(runs)])
+}
+
+fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
+    let parts: Vec<_> = parts.into_iter().filter(|it| !it.is_empty()).collect();
+    parts.join("\n")
+}
+
+fn noun(runs: &Runs) -> &'static str {
+    runs.size.map_or("dispatch", |_| "frame")
+}
+
+fn title(runs: &Runs) -> String {
+    let count = count(runs.count as usize, noun(runs));
+    match runs.size {
+        Some([width, height]) => format!("{count} of {width}x{height}\n"),
+        None => format!("{count}\n"),
+    }
+}
+
+fn timing(runs: &Runs) -> String {
+    let Some((port, time)) = &runs.timed else {
+        return String::new();
+    };
+    let (noun, milliseconds) = (noun(runs), time.as_secs_f64() * 1e3);
+    format!("On {port} a {noun} took {milliseconds:.1} ms, with loading and the link.\n")
+}
+
+fn lines(found: &Profile, most: usize, noun: &str) -> String {
     let (lines, processor) = (found.lines(), found.processor());
     let total: f64 = lines.iter().map(|it| it.cycles).sum();
     let row = |cycles: f64, idle: String, [place, text]: [String; 2]| {
@@ -46,7 +98,7 @@ pub fn lines(found: &Profile, most: usize, noun: &str) -> String {
     table(&title, &["SHARE", "CYCLES", "IDLE", "LINE", ""], 0..3, rows)
 }
 
-pub fn branches(found: &Profile) -> String {
+fn branches(found: &Profile) -> String {
     let row = |Branch {
                    line,
                    construct,
@@ -89,14 +141,14 @@ pub fn branches(found: &Profile) -> String {
     )
 }
 
-pub fn uniforms(found: &Profile) -> String {
+fn uniforms(found: &Profile) -> String {
     let row = |it: UniformUse| {
         let said = match it.behaviour {
             Behaviour::Constant(value) => format!("constant: {value}"),
             Behaviour::Filled(value) => format!("constant here, but a frame fills it in: {value}"),
             _ => "varied".into(),
         };
-        vec![printable(&it.name), said]
+        vec![it.name, said]
     };
     table(
         "Uniforms",
@@ -106,7 +158,7 @@ pub fn uniforms(found: &Profile) -> String {
     )
 }
 
-pub fn speeds(speeds: Vec<Speed>, noun: &str) -> String {
+fn speeds(speeds: Vec<Speed>, noun: &str) -> String {
     let row = |it: Speed| {
         let rate = match it.rate {
             ..1.0 => format!("{:.2}", it.rate),
@@ -140,17 +192,17 @@ pub fn speeds(speeds: Vec<Speed>, noun: &str) -> String {
     )
 }
 
-pub fn nodes(sums: &[(String, [u64; 4])], runs: u32) -> String {
-    let row = |(name, sums): &(String, [u64; 4])| {
-        let averages = sums.map(|sum| grouped(sum as f64 / f64::from(runs)));
-        [printable(name)].into_iter().chain(averages).collect()
+fn nodes(nodes: &[Node]) -> String {
+    let row = |it: &Node| {
+        let counts = [it.records, it.batches, it.switches, it.stalls].map(|it| grouped(it.0));
+        [it.name.clone()].into_iter().chain(counts).collect()
     };
     let headings = ["NODE", "RECORDS", "BATCHES", "SWITCHES", "STALLS"];
     table(
         "Scheduling, in each frame",
         &headings,
         1..5,
-        sums.iter().map(row).collect(),
+        nodes.iter().map(row).collect(),
     )
 }
 
@@ -167,22 +219,9 @@ fn table(
     if !headings.is_empty() {
         rows.insert(0, headings.iter().map(|&it| it.into()).collect());
     }
-    let width = |n: usize| {
-        rows.iter()
-            .map(|row| row[n].chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let cell = |(n, (cell, &width)): (usize, (&String, &usize))| match numbers.contains(&n) {
-            true => format!("  {cell:>width$}"),
-            false => format!("  {cell:width$}"),
-        };
-        let line: String = row.iter().zip(&widths).enumerate().map(cell).collect();
-        line.trim_end().to_owned() + "\n"
-    };
-    format!("{title}\n{}", rows.iter().map(line).collect::<String>())
+    let lines = output::table(&rows, numbers);
+    let lines: String = lines.lines().map(|line| format!("  {line}\n")).collect();
+    format!("{title}\n{lines}")
 }
 
 fn cells(line: &Line) -> [String; 2] {
@@ -199,6 +238,6 @@ fn percent(share: f64) -> String {
 }
 
 /// A whole number with commas between its thousands.
-pub fn grouped(number: f64) -> String {
+fn grouped(number: f64) -> String {
     indicatif::HumanCount(number.round() as u64).to_string()
 }

@@ -1,9 +1,8 @@
 //! Shows on standard error how far a long transfer has come.
 
-use crate::failure::note;
+use super::{note, notes_are_seen};
 use indicatif::{ProgressBar, ProgressStyle};
 use mugo_host::board::Progress;
-use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 /// A shorter transfer gets no bar, which would only flicker.
@@ -27,7 +26,7 @@ struct Transfer {
 
 /// A listener for [`on_progress`](mugo_host::board::Connection::on_progress).
 pub fn meter() -> impl FnMut(Progress) + Send {
-    let has_bar = io::stderr().is_terminal();
+    let has_bar = notes_are_seen();
     let mut transfer: Option<Transfer> = None;
     move |progress| {
         let (done, total) = (progress.done_bytes, progress.total_bytes);

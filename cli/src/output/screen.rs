@@ -1,10 +1,10 @@
 //! Shows frames on standard output.
 
-use crate::failure::{Failure, print};
-use mugo_host::{Ink, Picture};
-use std::io::{self, IsTerminal};
+use super::{draw, has_colour, is_animated};
+use crate::failure::Failure;
+use mugo_host::{Ink, Picture, printable};
 use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::{env, io, thread};
 use terminal_size::{Height, Width, terminal_size_of};
 
 /// In a terminal each frame replaces the last, on time. In a pipe frames follow one another.
@@ -20,26 +20,11 @@ pub struct Screen {
 impl Screen {
     pub fn new(fps: u16) -> Self {
         Self {
-            ink: Self::ink(),
-            animated: Self::is_animated(),
-            paced: Self::is_animated(),
+            ink: ink(),
+            animated: is_animated(),
+            paced: is_animated(),
             period: Duration::from_secs(1) / u32::from(fps),
             last: None,
-        }
-    }
-
-    /// Whether standard output is a terminal that can move its cursor.
-    pub fn is_animated() -> bool {
-        io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|term| term != "dumb")
-    }
-
-    /// The colours are the result, so a pipe gets them too.
-    pub fn ink() -> Ink {
-        let no_colour = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-        if no_colour || (io::stdout().is_terminal() && !Self::is_animated()) {
-            Ink::Shades
-        } else {
-            Ink::Colour
         }
     }
 
@@ -51,7 +36,7 @@ impl Screen {
 
     /// Shows a picture, with a caption of whole lines under it.
     pub fn show(&mut self, picture: &Picture, caption: &str) -> Result<(), Failure> {
-        let (columns, lines) = room();
+        let ((columns, lines), caption) = (room(), &printable(caption));
         // One line is for the cursor, which would else push the top off the screen.
         let lines = lines.saturating_sub(1 + caption.lines().count() as u32);
         let text = picture.to_text(columns, lines, self.ink) + caption;
@@ -65,21 +50,32 @@ impl Screen {
         }
         self.last = Some((due, text.lines().count()));
         if rewind.is_empty() {
-            return print(&text);
+            return draw(&text);
         }
         // A shorter line must not leave the end of a longer one showing.
         let (picture, caption) = text.split_at(text.len() - caption.len());
-        print(&format!("{rewind}{picture}\x1b[J{caption}"))
+        draw(&format!("{rewind}{picture}\x1b[J{caption}"))
     }
+}
+
+pub(super) fn ink() -> Ink {
+    if has_colour() {
+        Ink::Colour
+    } else {
+        Ink::Shades
+    }
+}
+
+/// Columns and lines, if standard output is a terminal that tells them.
+pub(super) fn terminal() -> Option<(u32, u32)> {
+    let (Width(columns), Height(lines)) = terminal_size_of(io::stdout())?;
+    Some((columns.into(), lines.into()))
 }
 
 /// Columns and lines. A pipe has no end downwards.
 fn room() -> (u32, u32) {
-    match terminal_size_of(io::stdout()) {
-        Some((Width(columns), Height(lines))) => (columns.into(), lines.into()),
-        None => {
-            let columns = env::var("COLUMNS").ok().and_then(|text| text.parse().ok());
-            (columns.filter(|&n| n > 0).unwrap_or(80), u32::MAX)
-        }
-    }
+    terminal().unwrap_or_else(|| {
+        let columns = env::var("COLUMNS").ok().and_then(|text| text.parse().ok());
+        (columns.filter(|&n| n > 0).unwrap_or(80), u32::MAX)
+    })
 }
