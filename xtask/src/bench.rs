@@ -15,8 +15,8 @@ use crate::shell::{Run, announce, cargo, copy, root, target_dir};
 /// The parts that end up in the report.
 const REPORTED: [&str; 7] = ["cycles", "native", "wasmi", "load", "flash", "growth", "pc"];
 /// Those that print tables and hold limits of their own.
-const SEPARATE: [&str; 8] = [
-    "matrix", "q16", "kernel", "compiler", "driver", "variants", "graphs", "geometry",
+const SEPARATE: [&str; 9] = [
+    "matrix", "q16", "kernel", "compiler", "driver", "variants", "graphs", "geometry", "limits",
 ];
 /// Those that have a figure or a target in the record.
 const RECORDED: [&str; 6] = ["cycles", "native", "load", "flash", "growth", "pc"];
@@ -99,7 +99,7 @@ pub fn run(arguments: &[&str]) -> Result<()> {
         }
     }
     for part in separate {
-        if bench().arg(part).args(twins_of(part)?).run().is_err() {
+        if bench().arg(part).args(files_for(part)?).run().is_err() {
             failed.push(part);
         }
     }
@@ -131,8 +131,14 @@ fn chart() -> Result<()> {
         .run()
 }
 
-fn twins_of(part: &str) -> Result<Vec<PathBuf>> {
+/// Builds what a separate part takes as arguments: its twins, or the command itself.
+fn files_for(part: &str) -> Result<Vec<PathBuf>> {
     let (name, targets) = match part {
+        "limits" => {
+            cargo("build --quiet --release -p mugo").run()?;
+            let mugo = target_dir().join("release/mugo");
+            return Ok(vec![mugo.with_extension(std::env::consts::EXE_EXTENSION)]);
+        }
         "matrix" => ("matrix", [CORTEX_M4F, RV32]),
         "q16" => ("fixed_twins", [RV32, CORTEX_M0]),
         _ => return Ok(Vec::new()),
