@@ -8,6 +8,7 @@ mod dist;
 mod figures;
 mod firmware;
 mod fuzz;
+mod panics;
 mod release;
 mod setup;
 mod shell;

@@ -6,10 +6,10 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::bench;
 use crate::firmware::{self, CORTEX_M0, CORTEX_M4F, RV32, cargo_in};
 use crate::setup::{self, judge, node::Harness, plugin, python};
 use crate::shell::{Run, announce, cargo};
+use crate::{bench, panics};
 
 pub fn run() -> Result<()> {
     install()?;
@@ -83,6 +83,7 @@ pub fn run() -> Result<()> {
         .env("RUSTDOCFLAGS", "-D warnings")
         .run()?;
 
+    panics::check()?;
     firmware::build_all()?;
     let environment = environment()?;
     announce("running the tests");

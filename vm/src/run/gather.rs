@@ -114,7 +114,7 @@ fn words<const N: usize, const WRITES: bool>(
             };
             let word = |n: usize| {
                 if let Some(row) = rows.get(n) {
-                    record.transfer(n, &row[lane]);
+                    record.transfer(n, &row[lane % STRIP]);
                 }
             };
             // Firmware is built for size, so a `for` would stay a loop.

@@ -52,8 +52,11 @@ impl Binding<'_> {
                 true => place as i32 as f32,
                 false => float(apply(Op::Floor, place.to_bits(), 0)),
             };
-            let wrap = |index| wrap(index, side, sampler.wrap[axis]);
-            texels[axis] = [wrap(whole as i32), wrap((whole as i32).wrapping_add(1))];
+            let (first, mode) = (whole as i32, sampler.wrap[axis]);
+            texels[axis] = [
+                wrap(first, side, mode),
+                wrap(first.wrapping_add(1), side, mode),
+            ];
             weights[axis] = place - whole;
         }
         let ([[x0, x1], [y0, y1]], [across, down]) = (texels, weights);

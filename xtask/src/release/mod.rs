@@ -12,7 +12,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::shell::{Run, announce, cargo, fresh_dir, root};
-use crate::{bench, dist, figures, firmware, fuzz, test};
+use crate::{bench, dist, figures, firmware, fuzz, panics, test};
 
 /// A name, and a check that is given an empty folder outside the sources.
 type Part = (&'static str, fn(&Path) -> Result<()>);
@@ -25,6 +25,7 @@ const USUAL: &[Part] = &[
     ("git", installs::from_git),
     ("packages", installs::from_packages),
     ("systems", |_| systems::check()),
+    ("panics", |_| panics::check_all()),
     ("costs", |_| figures::check_costs()),
     // The parts that do not go by the clock.
     ("bench", |_| {

@@ -53,7 +53,10 @@ fn lane_by_lane(
     add: impl Fn(u32, u32, u32) -> u32,
     finish: impl Fn(u32) -> u32,
 ) {
-    for lane in (0..PART).filter(|lane| members >> lane & 1 == 1) {
+    for lane in 0..PART {
+        if members >> lane & 1 == 0 {
+            continue;
+        }
         let (mut upper, mut lower) = (sums[0][lane].get(), sums[1][lane].get());
         for ((&above, &below), b) in a[0].iter().zip(&a[1]).zip(b) {
             (upper, lower) = (add(upper, above, b[lane]), add(lower, below, b[lane]));

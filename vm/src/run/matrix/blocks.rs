@@ -35,7 +35,7 @@ impl Machine<'_> {
         let shape = Shape::from_bits(team.product.shape()).ok_or(Fault::Mismatch)?;
         let (progress, lanes) = (&mut self.job.matrix, self.values.lanes.min(STRIP));
         let mut b = [[[0; PART]; BLOCK]; STRIP / PART];
-        let b = &mut b[..lanes.div_ceil(PART)];
+        let b = b.get_mut(..lanes.div_ceil(PART)).unwrap_or_default();
         while progress.column < shape.columns {
             let block = Block {
                 team,
