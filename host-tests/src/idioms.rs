@@ -1,5 +1,6 @@
 //! What an engine may do in one step, though it is several operations: a pair of which one reads
-//! the other, and the words of a load or a store. [`forms`](crate::forms) has the operations alone.
+//! the other, and the words of a load or a store. Also what it may leave out: a limit that changes
+//! nothing, an `if` that no lane enters, a start value. [`forms`](crate::forms) has the operations alone.
 //!
 //! Waves run with all their lanes, and again with one in three turned off.
 
@@ -14,7 +15,8 @@ const IN_A_PROGRAM: usize = 12;
 pub fn cases() -> Vec<Case> {
     let pairs = pairs();
     let pairs = pairs.chunks(IN_A_PROGRAM).map(of_pairs);
-    pairs.chain(transfers()).collect()
+    let others = transfers().chain(ids()).chain(short_cuts());
+    pairs.chain(others).collect()
 }
 
 /// Lines that leave a result in `T0.x`, from `R1.xyz`, `S0` and literals.
@@ -55,7 +57,73 @@ fn pairs() -> Vec<String> {
             ));
         }
     }
+    // Most waves of edge values have a lane that takes all of them off the quick path.
+    const QUARTERS: &str = "I_TO_F T2.x, global_id.x\nMULADD_e T2.x, T2.x, 0.25, -12.0";
+    for op in ["FLOOR", "CEIL", "TRUNC", "RNDNE", "FRACT"] {
+        all.push(format!("{QUARTERS}\n{op} T0.x, T2.x"));
+    }
+    for (conversion, limit, value) in [
+        ("F_TO_I", "MIN_INT", "0x7fffff80"),
+        ("F_TO_I", "MIN_INT", "5"),
+        ("F_TO_I", "MAX_INT", "0x7fffff80"),
+        ("F_TO_U", "MIN_UINT", "0xffffff00"),
+        ("F_TO_U", "MIN_UINT", "5"),
+        ("F_TO_U", "MAX_UINT", "0xffffff00"),
+    ] {
+        for x in ["R1.x", "T2.x"] {
+            let convert = format!("{QUARTERS}\n{conversion} T1.x, {x}");
+            all.push(format!("{convert}\n{limit} T0.x, T1.x, {value}"));
+        }
+    }
     all
+}
+
+/// Each id, in groups whose sides end before, at and after the end of a wave.
+fn ids() -> impl Iterator<Item = Case> {
+    let groups = ["16", "64", "2, 8", "8, 8", "4, 2, 4", "1, 1, 32", "32, 2"];
+    groups.into_iter().map(|group| {
+        let ids = ["local", "global"].map(|id| ["x", "y", "z"].map(|it| format!("{id}_id.{it}")));
+        // Small counts would all but cancel in `hash`.
+        let mix = |id| format!("MULLO_INT R3.x, R3.x, 0x2c9277b5\nADD_INT R3.x, R3.x, {id}\n");
+        let body: String = ids.iter().flatten().map(mix).collect();
+        let listing = format!(
+            ".group {group}\n.live_in none\n.live_out none\n.buffer signatures
+            LOAD R3.x, signatures[lane_id]
+            {body}
+            STORE signatures[lane_id], R3.x"
+        );
+        let mut case = Case::new(write::assemble(&listing), Launch::Groups([2, 2, 2]));
+        case.memories[0] = Memory::write(vec![0; 16]);
+        case
+    })
+}
+
+/// Programs in which a wave would see what the one before it has left, if too little were set afresh.
+fn short_cuts() -> impl Iterator<Item = Case> {
+    let count_to = |head: &str, tail: &str| {
+        format!(
+            "MOV R0.x, 0\nloop\n{head}\nADD_INT R0.x, R0.x, 1
+            PREDGE_UINT ____, lane_id, R0.x UPDATE_EXEC_MASK\nBREAK_UNLESS\n{tail}\nendloop"
+        )
+    };
+    let scalar = |number: u8| format!("ADD_INT S{number}, S{number}, 1\nMOV R1.x, S{number}");
+    let starts = [
+        scalar(0),
+        scalar(31),
+        scalar(40),
+        format!("MOV S0, 7\n{}", scalar(0)),
+        format!("MOV S31, 7\n{}", scalar(32)),
+        format!("if uint group_id.x == 0\nMOV S0, 7\nendif\n{}", scalar(0)),
+        count_to("MOV R1.x, R0.x", ""),
+        count_to("", "MOV R1.x, R0.x"),
+        format!("MOV R1.x, 1\n{}", {
+            let rare = "if uint global_id.x == 21\nMOV R1.x, R0.x\nBREAK\nendif";
+            count_to(rare, "ADD_INT R1.x, R1.x, 3")
+        }),
+    ];
+    // The last line leaves something in lanes that the next wave may not write.
+    let body = format!("{}ADD_INT R1.x, R3.x, 1", hash("R1.x"));
+    starts.map(|start| case("", &start, &body, 3)).into_iter()
 }
 
 /// Mixes a value into the lane's signature, `R3.x`.

@@ -42,8 +42,9 @@ impl Limit {
         }
     }
 
-    pub(crate) fn exceeded(self, found: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let what = match self {
+    /// What it counts.
+    pub(crate) const fn unit(self) -> &'static str {
+        match self {
             Self::ClauseOps => "operations in a clause",
             Self::ProgramOps => "operations in a program",
             Self::ControlDepth => "open ifs, loops and calls",
@@ -56,10 +57,13 @@ impl Limit {
             Self::GroupThreads => "threads in a group",
             Self::Groups => "groups along one axis",
             Self::ImageSide => "pixels along one side",
-        };
-        // `{what}` would bring in the code that pads strings: 700 bytes of flash.
+        }
+    }
+
+    pub(crate) fn exceeded(self, found: u32, unit: &str, f: &mut fmt::Formatter) -> fmt::Result {
+        // `{unit}` would bring in the code that pads strings: 700 bytes of flash.
         write!(f, "{found} ")?;
-        f.write_str(what)?;
+        f.write_str(unit)?;
         write!(f, "; the limit is {}", self.most())
     }
 }
@@ -103,7 +107,14 @@ impl fmt::Display for LoadError {
             Self::WrongStage => {
                 f.write_str("a compute program must be dispatched, and a pixel program drawn")
             }
-            Self::Limit { limit, found } => limit.exceeded(found, f),
+            Self::Limit { limit, found } => {
+                // A job has only these two, so firmware need not hold the others' words.
+                let unit = match limit {
+                    Limit::Groups => const { Limit::Groups.unit() },
+                    _ => const { Limit::ImageSide.unit() },
+                };
+                limit.exceeded(found, unit, f)
+            }
             Self::BadCanvas => {
                 f.write_str("a tile holds at least 64 pixels, and rows start at a multiple of 8")
             }

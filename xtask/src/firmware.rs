@@ -74,7 +74,9 @@ fn short_paths() -> String {
     let home = env::var_os("CARGO_HOME").map(PathBuf::from);
     let home = home.or_else(|| Some(env::home_dir()?.join(".cargo")));
     let registries = home.and_then(|home| list_dir(&home.join("registry/src")).ok());
-    let folders = [root()].into_iter().chain(registries.unwrap_or_default());
+    // Of those that match, the last counts.
+    let folders = [root(), root().join("firmware")].into_iter();
+    let folders = folders.chain(registries.unwrap_or_default());
     let flags: Vec<_> = folders
         .map(|folder| format!("--remap-path-prefix={}=", folder.display()))
         .collect();

@@ -142,7 +142,7 @@ impl Loader<'_, '_> {
     /// Whether this is the main routine, and a wave needs nothing but to start at its top.
     fn next_wave_just_starts(&self) -> bool {
         let facts = &self.verified.facts;
-        self.routine == Routine::MAIN && !(self.starts || facts.barriers || facts.writes_scalars)
+        self.routine == Routine::MAIN && !(self.starts || facts.barriers || facts.stale_scalars)
     }
 
     /// Writes a step that skips if it leaves no lane active.

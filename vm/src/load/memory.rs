@@ -141,10 +141,7 @@ impl Loader<'_, '_> {
 
     #[inline(never)]
     fn image(&mut self, access: &Access, results: Row) {
-        // Where the step has its inputs.
-        const ADDRESS: usize = 1;
-        const DATA: usize = 3;
-        const PACKED: usize = 7;
+        use crate::plan::image_input::{ADDRESS, DATA, PACKED};
 
         let is_compute = self.verified.program().header().stage == Stage::Compute;
         let op = match access.op {

@@ -282,7 +282,7 @@ impl Loader<'_, '_> {
             | bit(Trait::Helpers, facts.derivatives)
             | bit(Trait::SharesWaves, self.verified.shares_waves())
             | bit(Trait::Regroupable, can_regroup)
-            | bit(Trait::WritesScalars, facts.writes_scalars)
+            | bit(Trait::StaleScalars, facts.stale_scalars)
             | bit(Trait::Starts, self.starts)
             | bit(Trait::Variants, facts.has_variants);
 

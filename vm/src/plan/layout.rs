@@ -27,7 +27,7 @@ impl Layout {
             shared: [
                 plan.get(Field::GdsWords),
                 plan.get(Field::LdsWords),
-                only_if(Trait::WritesScalars, plan.get(Field::Scalars)),
+                only_if(Trait::StaleScalars, plan.get(Field::Scalars)),
             ],
             frame: [
                 only_if(Trait::Barriers, Self::WAITING_WORDS),

@@ -26,7 +26,7 @@ pub(crate) use kernels::{Code, Kernels};
 pub(crate) use layout::Layout;
 pub(crate) use matrix::Product;
 pub(crate) use step::{Action, Count, Flow, INDICES, Input, Output, Row, Step, Uniform};
-pub(crate) use transfer::{Transfer, space, space_code};
+pub(crate) use transfer::{Transfer, image_input, space, space_code};
 pub(crate) use variants::Body;
 
 use crate::LoadError;
@@ -99,7 +99,7 @@ pub(crate) enum Trait {
     SharesWaves,
     Regroupable,
     /// Each wave needs the prologue's scalars afresh.
-    WritesScalars,
+    StaleScalars,
     /// A wave has registers or memory that need a start value.
     Starts,
     Variants,

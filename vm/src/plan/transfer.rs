@@ -28,6 +28,13 @@ pub(crate) mod space {
     pub const REGISTERS: u8 = 0xf4;
 }
 
+/// Where the step of an image operation has its inputs, after the binding.
+pub(crate) mod image_input {
+    pub const ADDRESS: usize = 1;
+    pub const DATA: usize = 3;
+    pub const PACKED: usize = 7;
+}
+
 pub(crate) fn space_code(space: Space) -> u8 {
     match space {
         Space::Binding(index) => index,

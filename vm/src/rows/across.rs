@@ -1,7 +1,7 @@
 //! Operations that read other lanes: derivatives and wave operations.
 
 use super::lane::apply;
-use super::{Operand, Values, copy_lanes, has_lane, lanes, put};
+use super::{Operand, Values, Word, copy_lanes, has_lane, lanes, put};
 use crate::num::ONE;
 use crate::plan::{Output, Row, Uniform};
 use mugo_isa::{Kind, Op};
@@ -20,18 +20,13 @@ pub(crate) fn across_lanes(
     // The output may be an input, so results gather in the accumulator.
     let results = values.row(Row::ACCUMULATOR);
     let mut total = None;
-    for lane in lanes(active) {
+    let kind = op.kind();
+    if kind == Kind::Derivative {
+        derive(results, a, op == Op::Ddy, if in_quads { active } else { 0 });
+    }
+    for lane in lanes(if kind == Kind::Derivative { 0 } else { active }) {
         let own = a.get(lane);
-        let result = match op.kind() {
-            Kind::Derivative => {
-                let step = if op == Op::Ddx { 1 } else { 2 };
-                let known = in_quads && is_active(lane ^ step);
-                if known {
-                    apply(Op::Sub, a.get(lane | step), a.get(lane & !step))
-                } else {
-                    0
-                }
-            }
+        let result = match kind {
             Kind::WaveReduce(fold) | Kind::WavePrefix(fold) => {
                 let identity = match fold {
                     Op::Mul => ONE,
@@ -58,5 +53,23 @@ pub(crate) fn across_lanes(
         Output::Uniform(Uniform(index)) => put(values.uniforms, index.into(), total.unwrap_or(0)),
         Output::Row(row) | Output::Masked(row) => copy_lanes(values.row(row), results, active),
         Output::Test | Output::Discard => {}
+    }
+}
+
+/// Gives both lanes of each pair of neighbours their difference, or 0 unless both are `known`.
+#[inline(never)]
+fn derive(results: &[Word], a: &Operand<'_>, is_down: bool, mut known: u64) {
+    let (step, other) = if is_down { (2, 1) } else { (1, 2) };
+    for quad in (0..results.len()).step_by(4) {
+        for place in [0, other] {
+            let (first, pair) = (quad + place, (1 | 1 << step) << place);
+            let difference = match known as u32 & pair == pair {
+                true => apply(Op::Sub, a.get(first + step), a.get(first)),
+                false => 0,
+            };
+            put(results, first, difference);
+            put(results, first + step, difference);
+        }
+        known >>= 4;
     }
 }

@@ -117,16 +117,27 @@ extern "C" fn zero(_: u32, _: u32, _: u32) -> u32 {
 
 /// An operation's place in the table of functions, which leaves out the codes of those that read
 /// other lanes or memory.
-const fn place(op: Op) -> usize {
-    match (op as usize).checked_sub(Op::AddF16 as usize) {
-        Some(optional) => Op::Ddx as usize + optional,
-        None if (op as usize) < Op::Ddx as usize => op as usize,
-        None => Op::Nop as usize,
+const fn place(code: usize) -> usize {
+    match code {
+        _ if code < Op::Ddx as usize => code,
+        _ if code < Op::AddF16 as usize => Op::Nop as usize,
+        _ => code - Op::AddF16 as usize + Op::Ddx as usize,
     }
 }
 
+/// The operation as a function of its sources.
+#[inline]
+pub(crate) fn function(op: Op) -> Function {
+    function_by_code(op as u32)
+}
+
+/// The same for assembly. A code that is no operation's gives a function that gives 0.
+pub(crate) extern "C" fn function_by_code(code: u32) -> Function {
+    FUNCTIONS.get(place(code as usize)).copied().unwrap_or(zero)
+}
+
 const LANE_OPS: usize = if cfg!(any(feature = "f16", feature = "q16", feature = "matrix")) {
-    place(Op::DotU8) + 1
+    place(Op::DotU8 as usize) + 1
 } else {
     Op::Ddx as usize
 };
@@ -143,23 +154,20 @@ fn dot_of_bytes(a: u32, b: u32, c: u32, widen: impl Fn(u8) -> i32) -> u32 {
 /// this target unrolls. After a class comes the feature, if any, that its lines need.
 macro_rules! operations {
     ($([$class:ident $built:tt] $($($op:ident)|+ ($($operand:tt),*) => $result:expr;)+)+) => {
-        /// The operation as a function of its sources.
-        pub(crate) fn function(op: Op) -> Function {
-            static FUNCTIONS: [Function; LANE_OPS] = {
-                let mut table: [Function; LANE_OPS] = [zero; _];
-                $($(#[cfg(all $built)] {
-                    extern "C" fn function(a: u32, b: u32, c: u32) -> u32 {
-                        let [$($operand,)* ..] = [a, b, c];
-                        $result
-                    }
-                    $(table[place(Op::$op)] = function;)+
-                })+)+
-                table
-            };
-            *FUNCTIONS.get(place(op)).unwrap_or(&FUNCTIONS[Op::Nop as usize])
-        }
+        /// Each operation's function, at its [`place`].
+        pub(crate) static FUNCTIONS: [Function; LANE_OPS] = {
+            let mut table: [Function; LANE_OPS] = [zero; _];
+            $($(#[cfg(all $built)] {
+                extern "C" fn function(a: u32, b: u32, c: u32) -> u32 {
+                    let [$($operand,)* ..] = [a, b, c];
+                    $result
+                }
+                $(table[place(Op::$op as usize)] = function;)+
+            })+)+
+            table
+        };
 
-        /// The same in place, for an engine that knows the operation when it is compiled.
+        /// An operation in place, for an engine that knows the operation when it is compiled.
         #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
         #[inline(always)]
         pub(crate) fn evaluate(op: Op, a: u32, b: u32, c: u32) -> u32 {

@@ -5,7 +5,10 @@ use super::machine::Machine;
 #[cfg(feature = "tuned")]
 use super::{bindings::Words, canvas::grid_place};
 use crate::num::ONE;
+#[cfg(feature = "tuned")]
+use crate::plan::Input;
 use crate::plan::Step;
+use crate::plan::image_input::{DATA, PACKED};
 use crate::rows::lane::from_unorm;
 use crate::rows::{Operand, lanes, put};
 use mugo_isa::{Format, Op};
@@ -51,7 +54,7 @@ impl Machine<'_> {
             return self.store(op, image, [u, v], step);
         }
         #[cfg(feature = "sampler")]
-        let sampler = mugo_isa::Sampler::from_bits(step.number(3) as u8).unwrap_or_default();
+        let sampler = mugo_isa::Sampler::from_bits(step.number(DATA) as u8).unwrap_or_default();
         // The rows of the results follow one another.
         let (lane_count, first) = (self.values.lanes, usize::from(step.output().index()));
         let rows = first * lane_count..(first + op.results()) * lane_count;
@@ -74,13 +77,16 @@ impl Machine<'_> {
         }
     }
 
-    /// Stores a whole block of a grid, two pixels at a time, if every lane has one.
+    /// Runs an export of bytes to a grid, a quad at a time, if every lane has a pixel.
     #[cfg(feature = "tuned")]
     #[inline(always)]
-    fn export_block(&self, image: &Binding<'_>, step: Step<'_>) -> bool {
+    pub(super) fn export_block(&self, step: Step<'_>) -> bool {
         let (threads, wave) = (&self.job.threads, &self.job.wave);
-        let Words::Write(words) = image.words else {
-            return true;
+        let (image, packed) = (self.bindings.slot(step.number(0)), step.input(PACKED));
+        let (Words::Write(words), Format::Rgba8, Input::Row(row)) =
+            (image.words, image.format, packed)
+        else {
+            return false;
         };
         let is_grid = threads.canvas.is_some_and(|canvas| !canvas.is_points);
         if !is_grid || wave.active & !wave.helpers != threads.all_lanes {
@@ -88,12 +94,15 @@ impl Machine<'_> {
         }
         let (tile, [left, top, _]) = (threads.tile, threads.at);
         let corner = (top - tile.y) * tile.width + left - tile.x;
-        let pairs = self.operand(step, 7).as_row().as_chunks().0;
-        for (n, [a, b]) in pairs.iter().enumerate() {
-            let [column, row] = grid_place(2 * n);
-            let place = (corner + row * tile.width + column) as usize;
-            put(words, place, a.get());
-            put(words, place + 1, b.get());
+        let quads = self.values.row(row).as_chunks().0;
+        for (n, [a, b, c, d]) in quads.iter().enumerate() {
+            let [column, row] = grid_place(4 * n);
+            let upper = (corner + row * tile.width + column) as usize;
+            let lower = upper + tile.width as usize;
+            put(words, upper, a.get());
+            put(words, upper + 1, b.get());
+            put(words, lower, c.get());
+            put(words, lower + 1, d.get());
         }
         true
     }
@@ -101,11 +110,11 @@ impl Machine<'_> {
     fn store(&self, op: Op, image: &Binding<'_>, [u, v]: [Operand<'_>; 2], step: Step<'_>) {
         let (threads, wave) = (&self.job.threads, &self.job.wave);
         let (tile, [left, top, _]) = (threads.tile, threads.at);
-        #[cfg(feature = "tuned")]
-        if op == Op::Export && image.format == Format::Rgba8 && self.export_block(image, step) {
-            return;
-        }
-        let first = if image.format == Format::Rgba8 { 7 } else { 3 };
+        let first = if image.format == Format::Rgba8 {
+            PACKED
+        } else {
+            DATA
+        };
         for n in 0..image.format.words() {
             let component = self.operand(step, first + n);
             for lane in lanes(wave.active & !wave.helpers) {

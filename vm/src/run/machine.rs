@@ -154,6 +154,8 @@ impl<'a> Machine<'a> {
                 Kind::Flow => self.flow(step)?,
                 #[cfg(feature = "matrix")]
                 Kind::General if step.action().is(Op::Mma) => self.matrix(step)?,
+                #[cfg(feature = "tuned")]
+                Kind::General if step.action().is(Op::Export) && self.export(step) => {}
                 Kind::General | Kind::Three => self.general(step),
                 _ if arch::HAS_ENGINE && step.code().is_tuned() => self.short(step, form),
                 _ => return Err(Fault::Mismatch),
@@ -187,6 +189,18 @@ impl<'a> Machine<'a> {
             let active = self.job.wave.active;
             rows::across_lanes(&self.values, op, step.output(), &from, active, in_quads);
         }
+    }
+
+    /// The quick way with the step that ends nearly every pixel program. Says whether it could be taken.
+    #[cfg(feature = "tuned")]
+    #[inline(never)]
+    fn export(&mut self, step: Step<'_>) -> bool {
+        let is_done = self.export_block(step);
+        if is_done {
+            self.job.wave.pc += step.general_len();
+            self.charge(0);
+        }
+        is_done
     }
 
     /// Gives an id, or a constant that the frame has no copy of.

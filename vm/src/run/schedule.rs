@@ -176,14 +176,10 @@ impl<'a> Machine<'a> {
             (0, Some(axis), None) => threads.write_id(Id::Local(axis), row),
             (1, Some(axis), None) => threads.write_id(Id::Group(axis), row),
             (0, Some(axis), Some(canvas)) if canvas.is_points => {
-                let points = self.bindings.points.iter().take(canvas.width as usize);
-                let mut points = points.skip(threads.at[0] as usize);
-                for word in row {
-                    word.set(
-                        points
-                            .next()
-                            .map_or(0, |point| point[axis as usize].to_bits()),
-                    );
+                for (number, word) in (threads.at[0]..).zip(row) {
+                    let point = self.bindings.points.get(number as usize);
+                    let point = point.filter(|_| number < canvas.width);
+                    word.set(point.map_or(0, |point| point[axis as usize].to_bits()));
                 }
             }
             (0, Some(axis @ (Axis::X | Axis::Y)), Some(_)) => threads.write_places(axis, row, true),

@@ -177,19 +177,18 @@ impl Threads {
             let (base, period, size) = match id {
                 Id::Global(Axis::X) if self.canvas.is_some() => (at[0], 1, ENDLESS),
                 Id::Local(axis) | Id::Global(axis) => {
-                    let (axis, [x, y, _]) = (axis as usize, self.group);
-                    let origin = if matches!(id, Id::Global(_)) {
-                        at[axis]
-                    } else {
-                        0
+                    let [x, y, z] = self.group;
+                    let (origin, period, size) = match axis {
+                        Axis::X => (at[0], 1, x),
+                        Axis::Y => (at[1], x, y),
+                        Axis::Z => (at[2], x * y, z),
                     };
-                    (
-                        origin * self.group[axis],
-                        [1, x, x * y][axis],
-                        self.group[axis],
-                    )
+                    let is_global = matches!(id, Id::Global(_));
+                    (if is_global { origin * size } else { 0 }, period, size)
                 }
-                Id::Group(axis) => (at[axis as usize], 1, 1),
+                Id::Group(Axis::X) => (at[0], 1, 1),
+                Id::Group(Axis::Y) => (at[1], 1, 1),
+                Id::Group(Axis::Z) => (at[2], 1, 1),
                 Id::Wave => (self.wave, 1, 1),
                 _ => (0, 1, ENDLESS),
             };
@@ -203,28 +202,32 @@ impl Threads {
     /// Writes each pixel's place along an axis, or else its centre as a float.
     #[inline(never)]
     pub fn write_places(&self, axis: Axis, row: &[Word], is_centre: bool) {
-        let origin = self.at[axis as usize];
-        let mut values = [0; 8];
-        // A block's sides are at most 8, and at most 4 in a wave of 16.
-        let side = if row.len() > 16 { 8 } else { 4 };
-        for (n, value) in (0..side).zip(&mut values) {
-            let place = if axis == Axis::Z { 0 } else { origin + n };
-            *value = match is_centre {
-                // The centre is half of 2n + 1, and halving is a step down in the exponent.
-                true => ((2 * place + 1) as i32 as f32).to_bits() - (1 << 23),
-                false => place,
-            };
-        }
-        for (quad, [a, b, c, d]) in row.as_chunks().0.iter().enumerate() {
+        let (origin, is_across) = (self.at[axis as usize], axis == Axis::X);
+        for (quad, [a, b, c, d]) in (0..).zip(row.as_chunks().0) {
             // Every other bit of its number counts along the axis.
-            let bits = quad >> usize::from(axis == Axis::Y);
-            let [first, second] = values.as_chunks().0[bits & 1 | bits >> 1 & 2];
+            let bits: u32 = quad >> u32::from(!is_across);
+            let place = origin + 2 * (bits & 1) + (bits & 4);
+            let [first, second] = match axis {
+                _ if is_centre => centres(place),
+                Axis::Z => [0, 0],
+                _ => [place, place + 1],
+            };
             a.set(first);
-            b.set(if axis == Axis::X { second } else { first });
-            c.set(if axis == Axis::X { first } else { second });
+            b.set(if is_across { second } else { first });
+            c.set(if is_across { first } else { second });
             d.set(second);
         }
     }
+}
+
+/// The centres of the pixel at an even place and of the next, as floats.
+#[inline(always)]
+fn centres(place: u32) -> [u32; 2] {
+    // The first is half of 2n + 1, and halving is a step down in the exponent.
+    let first = ((2 * place + 1) as i32 as f32).to_bits() - (1 << 23);
+    // The second has the same exponent, but for 1.5 after 0.5. So no FPU is needed to add 1.
+    let one = 1_u32.wrapping_shl(150_u32.wrapping_sub(first >> 23));
+    [first, first + one.min(3 << 22)]
 }
 
 /// Writes `base + index / period % size` for the indices from `first` up.

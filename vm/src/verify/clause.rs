@@ -92,7 +92,6 @@ impl Verifier<'_> {
         if let Dest::Scalar(number) = op.dest {
             self.uses_scalar(number);
             if routine != Routine::PROLOGUE {
-                self.facts.writes_scalars = true;
                 self.facts.diverging_scalars |=
                     routine != Routine::MAIN || self.nesting.depth() > 0;
             }
@@ -198,7 +197,10 @@ impl Verifier<'_> {
         match *source {
             Source::Previous(_) => self.require(!op.is_memory(), Cause::Operand(op))?,
             Source::Register(channel) => self.scan.read(channel),
-            Source::Scalar(number) => self.uses_scalar(number),
+            Source::Scalar(number) => {
+                self.uses_scalar(number);
+                self.scan.read_scalar(number);
+            }
             Source::Constant { binding, word } => {
                 let constants = self.rights(binding).allows(Rights::OPERAND);
                 self.require(constants, Cause::Binding(binding))?;

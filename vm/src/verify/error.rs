@@ -94,7 +94,7 @@ pub enum Cause {
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Limit { limit, found } => limit.exceeded(found, f),
+            Self::Limit { limit, found } => limit.exceeded(found, limit.unit(), f),
             Self::Lanes(lanes) => write!(f, "a wave has 4, 8, 16, 32 or 64 lanes, not {lanes}"),
             Self::GroupSize => f.write_str(
                 "a compute group has at least one thread, and a pixel program has no groups",

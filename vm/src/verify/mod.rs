@@ -151,9 +151,9 @@ pub(crate) struct Facts {
     pub sees_waves: bool,
     /// It writes memory that other threads can read.
     pub shares_writes: bool,
-    /// It writes a scalar register after the prologue.
-    pub writes_scalars: bool,
-    /// It does so where some lanes may be waiting, which can then tell what the others did.
+    /// A wave may read a scalar register before it writes it, and so must not find the last wave's value.
+    pub stale_scalars: bool,
+    /// It writes a scalar register where some lanes may be waiting, which can then tell what the others did.
     pub diverging_scalars: bool,
     pub has_variants: bool,
     /// It is a variant, and is loaded after the plan that holds its table.
@@ -224,6 +224,7 @@ impl Verifier<'_> {
             between_clauses();
         }
         self.require(between_routines, Cause::Unfinished)?;
+        self.facts.stale_scalars = self.scan.has_stale_scalars();
         (self.facts.functions, self.facts.depth) = self.check(self.nesting.finish())?;
         Ok(())
     }

@@ -26,6 +26,24 @@ pub(super) enum Reach {
     All,
 }
 
+/// What a wave does with the scalar registers, a bit for each. The last bit stands for all from 31 up.
+#[derive(Default)]
+struct Scalars {
+    /// Sure to be written by now.
+    defined: u32,
+    /// Read where they may not have been.
+    read_early: u32,
+    written: u32,
+}
+
+impl Scalars {
+    const MANY: u32 = 1 << 31;
+
+    fn bit(number: u8) -> u32 {
+        1 << number.min(31)
+    }
+}
+
 #[repr(C)] // The sets come last, so that short instructions can reach the rest.
 pub(super) struct RegisterScan<'a> {
     pub reach: Reach,
@@ -33,8 +51,11 @@ pub(super) struct RegisterScan<'a> {
     has_local: bool,
     /// Lanes wait for the top of the current outermost construct, not only for its end.
     continues: bool,
+    /// All lanes have entered an outermost loop, and no control flow has come since.
+    at_loop_head: bool,
     /// The last range of indexed registers, since a run of accesses repeats it.
     range: (u8, u8),
+    scalars: Scalars,
     registers: &'a mut Registers,
     /// Written in every lane by now.
     defined: ChannelSet,
@@ -61,6 +82,8 @@ impl<'a> RegisterScan<'a> {
             in_ended_arm: ChannelSet::new(),
             has_local: false,
             continues: false,
+            at_loop_head: false,
+            scalars: Scalars::default(),
             range: (0, 0),
         }
     }
@@ -68,6 +91,16 @@ impl<'a> RegisterScan<'a> {
     #[inline]
     pub fn read(&mut self, channel: Channel) {
         self.read_value(channel, true);
+    }
+
+    #[inline]
+    pub fn read_scalar(&mut self, number: u8) {
+        self.scalars.read_early |= Scalars::bit(number) & !self.scalars.defined;
+    }
+
+    /// Whether a wave could read a scalar that the wave before it has written.
+    pub fn has_stale_scalars(&self) -> bool {
+        self.scalars.read_early & self.scalars.written != 0
     }
 
     /// A write under a predicate keeps the old value in some lanes, which is a read of it.
@@ -113,6 +146,12 @@ impl<'a> RegisterScan<'a> {
                     self.defined_in_arm.insert(channel);
                 }
             }
+            Dest::Scalar(number) => {
+                self.scalars.written |= Scalars::bit(number);
+                if self.reach == Reach::All {
+                    self.scalars.defined |= Scalars::bit(number) & !Scalars::MANY;
+                }
+            }
             _ => {}
         }
     }
@@ -136,7 +175,13 @@ impl<'a> RegisterScan<'a> {
 
     /// Follows the main routine's control flow. `depth` is the one after the instruction.
     pub fn control(&mut self, control: Control, depth: u8) {
+        if self.at_loop_head {
+            self.defined.insert_all(&self.defined_in_arm);
+        }
+        self.at_loop_head = control == Control::Loop && self.reach == Reach::All;
         match (control, depth) {
+            // It is the prologue's, whose results every wave starts with.
+            (Control::End, _) => self.scalars = Scalars::default(),
             (Control::Continue | Control::ContinueUnless, _) => self.continues = true,
             (Control::Else, 1) | (Control::EndIf | Control::EndLoop, 0) => {
                 self.defined_in_arm = ChannelSet::new();
@@ -158,6 +203,7 @@ impl<'a> RegisterScan<'a> {
             .for_each(|channel| self.keep(channel));
         // The functions follow, and may be called before anything is defined.
         self.defined = ChannelSet::new();
+        self.scalars.defined = 0;
         self.range = (0, 0);
     }
 

@@ -2,13 +2,6 @@
 
 .equ CALL_CYCLES, 100
 
-@ Puts the function for the action in r0 there. So many bytes have been pushed.
-.macro find_function pushed
-    ldr r1, [sp, #\pushed]
-    ldr r1, [r1, #FIND_FUNCTION]
-    blx r1
-.endm
-
 @ Calls in the active lanes of those that r12 has. In the others A stays as it is.
 .Lcall_unary:
     action r0
@@ -24,7 +17,9 @@
     ubfx r8, r0, #2, #7
     and r8, #ONE_STRIP
     eor r7, r8, #ONE_STRIP
-    find_function 24+2*ONE_STRIP
+    uxtb r0, r0
+    ldr r1, [sp, #24 + 2 * ONE_STRIP]
+    find_function
     mov r5, r0
     add r4, sp, #24
 1:  lsrs r6, #1
@@ -45,7 +40,8 @@
 .Lcall_any_Accumulator:
     vstm r5, {s16-s31}
     action r0
-    find_function 0
+    ldr r1, [sp]
+    find_function
     sub r12, r4, #4
     ldrb r1, [r4, #-1]
     lsrs r1, #5

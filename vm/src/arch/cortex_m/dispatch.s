@@ -23,12 +23,14 @@
 .equ WAVE, 24
 .equ STEPS, 28
 .equ STACK, 32
-.equ FIND_FUNCTION, 40
-.equ FIRST_LANE, 44
-.equ THREADS, 48
-.equ SPACES, 52
-.equ WAVES, 60
-.equ FULL_FUEL, 64
+.equ FUNCTIONS, 40
+.equ FIRST_LANE, 48
+.equ THREADS, 52
+.equ SPACES, 56
+.equ WAVES, 64
+.equ FULL_FUEL, 68
+.equ RECENT_SPACE, 72
+.equ RECENT_MEMORY, 80
 
 @ Offsets in `Threads`.
 .equ WAVE_NUMBER, 0
@@ -104,6 +106,18 @@
     mla r0, r0, r6, r5
 .endm
 
+@ Turns the action in r0 into its portable function, as `lane::place` does, given `Given` in r1.
+.macro find_function
+    ldrd r1, r2, [r1, #FUNCTIONS]
+    cmp r0, #0x87
+    it hs
+    subhs r0, #0xb9 - 0x87
+    cmp r0, r2
+    it hs
+    movhs r0, #0
+    ldr r0, [r1, r0, lsl #2]
+.endm
+
 @ The entries of the codes that are not tuned. The kernels' follow.
 .macro begin_table
 .p2align 2
@@ -111,6 +125,13 @@
 .rept 4
     .word .Lnot_tuned + 1
 .endr
+.endm
+
+@ Called for each kernel in the table's order, so that one kernel can tell which comes next.
+.set .Lcodes, 4
+.macro name_code kernel
+.set .Lcode_of_\kernel, .Lcodes
+.set .Lcodes, .Lcodes + 1
 .endm
 
 .macro end_table

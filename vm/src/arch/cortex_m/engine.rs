@@ -11,8 +11,7 @@ use crate::plan::Layout;
 use crate::rows::{Word, lane};
 use crate::run::bindings::Spaces;
 use crate::run::{flow::Wave, machine::Machine, threads::Threads};
-use core::arch::asm;
-use mugo_isa::Op;
+use core::{arch::asm, mem::MaybeUninit};
 
 const STRIP: usize = 16;
 
@@ -49,7 +48,9 @@ struct Given<'a> {
     steps: *const u32,
     stack: *const Word,
     stack_entries: usize,
-    find_function: extern "C" fn(u32) -> lane::Function,
+    /// For scalars, and for the inputs that a kernel has no quick way with.
+    functions: *const lane::Function,
+    function_count: usize,
     first_lane: usize,
     threads: *mut Threads,
     spaces: &'a Spaces<'a>,
@@ -57,11 +58,9 @@ struct Given<'a> {
     /// The waves of a group, or 0 if the engine may not start one. Each gets this much fuel.
     waves: u32,
     fuel: u32,
-}
-
-/// For scalars, and for the inputs that a kernel has no quick way with.
-extern "C" fn find_function(code: u32) -> lane::Function {
-    lane::function(Op::from_code(code as u8).unwrap_or(Op::Nop))
+    /// The space that was last read and the one that was last written, with what `find_memory` gave.
+    recent_spaces: [u32; 2],
+    recent_memory: MaybeUninit<[[u32; 2]; 2]>,
 }
 
 /// Runs tuned steps. Says whether it stopped because the slice is over.
@@ -99,13 +98,16 @@ fn run_strip(machine: &mut Machine<'_>, start: u32, first: usize) -> u32 {
         steps: steps.as_ptr(),
         stack: machine.stack.as_ptr(),
         stack_entries: machine.stack.len() / Layout::ENTRY_WORDS as usize,
-        find_function,
+        functions: lane::FUNCTIONS.as_ptr(),
+        function_count: lane::FUNCTIONS.len(),
         first_lane: first,
         waves: machine.quick_waves,
         fuel: job.fuel,
         threads: &raw mut job.threads,
         spaces: &machine.spaces,
         find_memory,
+        recent_spaces: [u32::MAX; 2],
+        recent_memory: MaybeUninit::uninit(),
     };
     let outcome;
     // SAFETY: the engine starts at the start of a step, and stops at the first that is not tuned,

@@ -19,7 +19,7 @@
     \op \a, \a
 .endm
 
-.macro arithmetic name, op, side
+.macro arithmetic_on_rows name, op, side
 .L\name\()_Row:
     row_address
     vldm r0, {s0-s15}
@@ -27,14 +27,22 @@
 .L\name\()_b:
     lanes \side\()_row, \op
     next
+.endm
+
+.macro arithmetic name, op, side
+    arithmetic_on_rows \name, \op, \side
     one_float \name
+.L\name\()_one:
     lanes \side\()_one, \op
     next
 .endm
 
 .p2align 2
     arithmetic add, vadd.f32, with
-    arithmetic sub, vsub.f32, with
+    arithmetic_on_rows sub, vsub.f32, with
+    one_float sub
+    vneg.f32 s0, s0
+    b .Ladd_one
     arithmetic sub_from, vsub.f32, from
     arithmetic mul, vmul.f32, with
 
@@ -129,8 +137,6 @@
     b .Lnext
 .endm
 
-    of_one float_to_int, vcvt.s32.f32
-    of_one float_to_uint, vcvt.u32.f32
     of_one int_to_float, vcvt.f32.s32
     of_one uint_to_float, vcvt.f32.u32
     of_one sqrt, vsqrt.f32
@@ -143,22 +149,58 @@
     lanes from_row, vdiv.f32
     b .Lnext
 
-@ ---- Rounding down
+@ ---- Floats to integers
+@
+@ WGSL limits the result to the largest that a float can hold. Where no lane has saturated, that
+@ changes nothing, so a step that follows to do it is left out.
 
-.macro round_down a, b, lane, none:vararg
+.equ DEFAULT_NAN, 1 << 25
+.equ MIN_INT, 0x63
+.equ MIN_UINT, 0x65
+
+.macro to_integer name, op, limit
+    unary \name
+    mov r2, #DEFAULT_NAN        @ Clears the flags of exceptions.
+    vmsr fpscr, r2
+    lanes alone, \op
+    movw r1, #\limit
+.endm
+
+    to_integer float_to_uint, vcvt.u32.f32, "MIN_UINT << 8 | .Lcode_of_extreme_uint_Literal"
+    mvn r3, #0xff
+    b 1f
+    to_integer float_to_int, vcvt.s32.f32, "MIN_INT << 8 | .Lcode_of_min_int_Literal"
+    mvn r3, #1 << 31
+    subs r3, #0x7f
+1:  ldrh r0, [r4]
+    cmp r0, r1
+    bne .Lnext
+    ldr r0, [r4, #4]
+    vmrs r2, fpscr
+    lsls r2, #31                @ Invalid operation?
+    it eq
+    cmpeq r0, r3
+    it eq
+    addeq r4, #8
+    next
+
+@ ---- Rounding
+
+.macro round_whole a, b, lane, none:vararg
     vcvtr.s32.f32 \b, \a
     vcvt.f32.s32 \b, \b
 .endm
 
-.equ DEFAULT_NAN, 1 << 25
 .equ ROUND_DOWN, 2 << 22
 
 @ Puts the floors in s0-s15, by way of integers, and leaves the FPU rounding down. If a value is
 @ too large for that, or NaN, it does the whole step lane by lane instead and does not return.
 .Lfloors:
     mov r1, #DEFAULT_NAN | ROUND_DOWN
+@ The same in the mode that r1 has.
+.Lwholes:
     vmsr fpscr, r1
-    lanes round_down
+    lanes round_whole
     vmrs r2, fpscr
     mov r1, #DEFAULT_NAN
     lsrs r2, #1                 @ Invalid operation?
@@ -173,10 +215,24 @@
     vmsr fpscr, r1
     b .Lsubtract_floor
 
+@ The codes of `ceil`, `trunc` and `round` end in 1, 2 and 3, and the FPU's modes are 1, 3 and 0.
+    unary round
+    action r0
+    lsls r0, #30
+    lsrs r0, #29
+    movs r2, #1 << 2 | 3 << 4
+    lsrs r2, r0
+    mov r1, #DEFAULT_NAN
+    bfi r1, r2, #22, #2
+    bl .Lwholes
+    orr r2, r1, #ROUND_DOWN
+    vmsr fpscr, r2
+    b 1f
+
     unary floor
     bl .Lfloors
     @ An integer has no -0. When rounding down, adding a zero of the input's sign brings it back.
-    vmov r2, s0
+1:  vmov r2, s0
     movs r3, #0
     vmov s0, r3
     lanes with_one, vmul.f32

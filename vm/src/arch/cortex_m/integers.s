@@ -59,8 +59,13 @@
     one_integer add_int
 1:  with_r3 add
 
+    one_integer shl
+    and r3, #31
+    movs r2, #1
+    lsl r3, r2, r3
+    b 1f
     one_integer mul_int
-    with_r3 mul
+1:  with_r3 mul
 .Lmul_int_Row:
     row_address
     with_r0 mul
@@ -92,7 +97,6 @@
     with_r3 \op
 .endm
 
-    shift shl, lsl
     shift shr, lsr
     shift sar, asr
 
@@ -243,26 +247,49 @@
 
 @ ---- Ids
 
-@ The index is in r2, and the shift at the bottom of r1, which is all that a shift looks at.
-.macro count a, b, lane, none:vararg
-    lsr r0, r2, r1
-    ands r0, r3
-    add r0, r12
+@ Each bit of a lane's number adds its own weight to the id. In Gray's order one bit changes from lane
+@ to lane, so each takes one addition.
+.macro count_on a, op, weight
+    \op r0, \weight
     vmov \a, r0
-    adds r2, #1
+.endm
+
+@ The other three lanes of a quad.
+.macro count_four a1, a2, a3, second_bit
+    count_on \a1, adds, r2
+    count_on \a2, \second_bit, r3
+    count_on \a3, subs, r2
+.endm
+
+.macro weigh to, bit
+    and \to, lr, #\bit
+    lsr \to, r1
 .endm
 
 .Lcount_Literal:
-    ldr r1, [r4], #4
+    ldr r1, [r4], #4            @ The shift is at the bottom, which is all that a shift looks at.
     ldr r3, [sp]
     ldrd r2, r3, [r3, #FIRST_LANE]
     ldr r0, [r3], #GROUP
     muls r0, r6
-    add r2, r2, r0, lsr #2
+    add r2, r2, r0, lsr #2      @ The first lane's index.
     lsrs r0, r1, #30            @ A fourth axis would be the extent's first.
     ldr r0, [r3, r0, lsl #2]
     ubfx r3, r1, #18, #11
-    mul r12, r0, r3
-    ubfx r3, r1, #8, #10
-    lanes count
-    b .Lnext
+    ubfx lr, r1, #8, #10
+    lsrs r2, r1
+    and r2, lr
+    mla r0, r0, r3, r2
+    lsl lr, r1
+.irp weight, "r2, 1", "r3, 2", "r12, 4", "lr, 8"
+    weigh \weight
+.endr
+    vmov s16, r0
+    count_four s17, s19, s18, adds
+    count_on s22, add, r12
+    count_four s23, s21, s20, subs
+    count_on s28, add, lr
+    count_four s29, s31, s30, adds
+    count_on s26, sub, r12
+    count_four s27, s25, s24, subs
+    next

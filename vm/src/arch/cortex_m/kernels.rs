@@ -10,6 +10,7 @@ macro_rules! engine {
         kernels! { $($actions { $($routine: $kind $($swapped)?, $($second)+;)+ })+ }
         global_asm!(
             include_str!("dispatch.s"),
+            $($($(concat!("name_code ", stringify!($routine), "_", stringify!($second)),)+)+)+
             include_str!("floats.s"),
             include_str!("sine.s"),
             include_str!("integers.s"),
@@ -65,6 +66,7 @@ engine! {
     }
     [Op::Sqrt] { sqrt: Chain, Accumulator; }
     [Op::Floor] { floor: Chain, Accumulator; }
+    [Op::Ceil, Op::Trunc, Op::RoundEven] { round: Chain, Accumulator; }
     [Op::Fract] { fract: Chain, Accumulator; }
     [Op::Sin] { sin: Chain, Accumulator; }
     [Op::Cos] { cos: Chain, Accumulator; }
@@ -151,6 +153,8 @@ const _: () = {
     }
     assert!(crate::plan::space::SCRATCH == 0xf1);
     assert!(start_at(0x0c, &[Max, Min, MaxNumber, MinNumber]));
+    assert!(Ddx as u8 == 0x87 && AddF16 as u8 == 0xb9);
+    assert!(start_at(0x11, &[Ceil, Trunc, RoundEven]));
     assert!(start_at(0x2e, &[Eq, Ne, Gt, Ge, EqInt, NeInt]));
     assert!(start_at(0x34, &[GtInt, GeInt, GtUint, GeUint]));
     assert!(start_at(0x63, &[MinInt, MaxInt, MinUint, MaxUint]));

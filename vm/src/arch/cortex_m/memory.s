@@ -23,9 +23,13 @@
     push {r0, r1}
     ldr r0, [sp, #6 * 4]
     ldrb r1, [r4, #SPACE]
-    ldrd r0, r3, [r0, #SPACES]
-    blx r3                      @ The first word in r0, and how many there are in r1.
-    ldr r3, [r4]
+    add r5, r0, r2, lsl #2
+    add r6, r0, r2, lsl #3
+    ldr r3, [r5, #RECENT_SPACE]
+    cmp r3, r1
+    bne 3f
+    ldrd r0, r1, [r6, #RECENT_MEMORY]
+4:  ldr r3, [r4]                @ The first word is in r0, and r1 says how many there are.
     ldr r2, [r4, #OFFSET]
     uxtb r12, r3
     lsrs r5, r3, #18
@@ -58,6 +62,11 @@
     ldr pc, [sp, #3 * 4]
 2:  movs r1, #0
     b 1b
+3:  str r1, [r5, #RECENT_SPACE]
+    ldrd r0, r3, [r0, #SPACES]
+    blx r3
+    strd r0, r1, [r6, #RECENT_MEMORY]
+    b 4b
 
 @ A loop over the active lanes. `\move` is given the address of a lane's record in r3.
 .macro each_record move, words, skew=0

@@ -104,11 +104,10 @@
 @ Leaves the angle in r0 to the portable code. r1 is where the registers were pushed.
 .Lone_sine:
     push {r0, r2, r3, lr}
-    ldr r2, [r1, #10 * 4]
     ldr r0, [r1, #2 * 4]
-    ldr r2, [r2, #FIND_FUNCTION]
+    ldr r1, [r1, #10 * 4]
     ldrb r0, [r0, #-3]          @ The action, by way of r4.
-    blx r2
+    find_function
     mov r3, r0
     ldr r0, [sp]
     blx r3

@@ -49,7 +49,8 @@
 @ Any operation on two scalars, as a general step.
 .Lscalar_call_Uniform:
     action r0
-    find_function 0
+    ldr r1, [sp]
+    find_function
     mov r12, r0
     ldrh r0, [r4], #-4
     ldrh r1, [r4, #6]
@@ -118,8 +119,23 @@
     flow tick
     b .Lnext_if_time
 
+@ An `if` that no lane enters, and that has no `else`, goes past its end with nothing pushed.
+.Lnone_enter:
+    ldr r1, [sp]
+    ldr r2, [r4, #-4]
+    ldr r3, [r1, #STEPS]
+    add r3, r3, r2, lsl #2
+    ldrb r2, [r3], #8
+    cmp r2, #.Lcode_of_end_if_Literal
+    bne 2f
+    bic r7, r11
+    mov r4, r3
+    next
+
     flow if
-    push_active
+    bics r3, r11, r7
+    beq .Lnone_enter
+2:  push_active
     b 1f
     flow keep
 1:  and r3, r7, r11

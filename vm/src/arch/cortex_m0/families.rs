@@ -20,7 +20,7 @@ macro_rules! families {
             include_str!("../soft/armv6m/loops_end.s"),
             ".popsection",
             map = sym MAP,
-            find_function = sym super::find_function,
+            find_function = sym crate::rows::lane::function_by_code,
             mov = const Op::Mov as u8,
             flow_code = const Code::FLOW.0,
             first_flow = const Flow::If as u8,

@@ -7,10 +7,10 @@
 mod families;
 
 use crate::plan::{Code, Flow, Layout, Step};
-use crate::rows::{Word, lane};
+use crate::rows::Word;
 use crate::run::{flow::Wave, machine::Machine};
 use core::mem::offset_of;
-use mugo_isa::Op;
+
 
 /// `dispatch.s` has the offsets.
 #[repr(C)]
@@ -48,10 +48,6 @@ const _: () = {
     }
     assert!(Repeat as u8 == If as u8 + 10 && EndLoop as u8 == If as u8 + 11);
 };
-
-extern "C" fn find_function(code: u32) -> lane::Function {
-    lane::function(Op::from_code(code as u8).unwrap_or(Op::Nop))
-}
 
 /// Runs steps from the wave's next one on, which is given. Says whether it stopped because the
 /// slice is over; if not, the portable code runs the step that it stopped at.
