@@ -36,6 +36,8 @@
 //! }
 //! ```
 //!
+//! The crate `mugo-build` compiles a shader in a build script, and names its uniforms and bindings.
+//!
 //! One program with one input gives the same bits on every target. No program, and no damage to a
 //! plan or an arena, can make the VM panic or touch memory that it was not given.
 //!

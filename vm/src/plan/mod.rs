@@ -69,7 +69,7 @@ impl Field {
     pub const COUNT: usize = Self::StepWords as usize + 1;
     /// Changes whenever the meaning of a plan's words does. A plan is a cache: it can always be
     /// made again from its program.
-    pub const MAGIC: u32 = u32::from_le_bytes([b'p', b'l', arch::engine::LETTER, b'3']);
+    pub const MAGIC: u32 = u32::from_le_bytes([b'p', b'l', arch::engine::LETTER, b'4']);
 
     /// The most that each field may be, from `Lanes` to `GdsWords`. With these no size overflows.
     const MOST: [u16; 11] = [

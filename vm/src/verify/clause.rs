@@ -204,6 +204,8 @@ impl Verifier<'_> {
             Source::Constant { binding, word } => {
                 let constants = self.rights(binding).allows(Rights::OPERAND);
                 self.require(constants, Cause::Binding(binding))?;
+                let bytes = 4 * (u32::from(word) + 1);
+                self.check(super::within(crate::Limit::ConstantBytes, bytes))?;
                 let near = self.facts.constants.get_mut(usize::from(binding));
                 if let Some(end) = near.filter(|_| word < NEAR_CONSTANTS) {
                     *end = (word as u8 + 1).max(*end);
