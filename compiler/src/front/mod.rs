@@ -10,7 +10,8 @@ pub use text::decode;
 
 use crate::link::{Fragment, offers};
 use crate::{Error, Options};
-use mugo_isa::build::{Program, Uniform};
+use mugo_isa::build::Program;
+use rustc_hash::FxHashMap;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -69,10 +70,12 @@ pub struct Spirv {
     pub language: Language,
     /// The uniforms that are declared with a value, which SPIR-V for Vulkan has no place for:
     /// their names, and the bits of all their components.
+    #[doc(hidden)]
     pub defaults: Vec<(String, Vec<u32>)>,
     /// Each path at which an `#include` looked, and the bytes of the file there if it found one.
     pub includes: Vec<(PathBuf, Option<Vec<u8>>)>,
     /// Whether it is GLSL that gives no input a location, so that those in the module mean nothing.
+    #[doc(hidden)]
     pub links_by_name: bool,
     /// If it has been linked: the first id that comes from each source, and that one's language.
     pub(crate) languages: Vec<(u32, Language)>,
@@ -93,17 +96,17 @@ impl Spirv {
 
     /// Gives the uniforms of the program that was read from it their defaults.
     pub(crate) fn set_defaults(&self, program: &mut Program) {
-        for (name, words) in &self.defaults {
+        let values = self.defaults.iter().map(|(name, words)| {
             // The linker gives a library's loose uniforms a block with a name.
-            let (block, name) = name.split_once('.').unwrap_or(("", name));
-            // An array or a struct is several uniforms, in order.
-            let is_part = |part: &&mut Uniform| {
-                program.bindings[usize::from(part.binding)].name == block
-                    && part.name.split(['.', '[']).next() == Some(name)
-            };
-            let parts = program.uniforms.iter_mut().filter(is_part);
-            for (default, word) in parts.flat_map(|part| &mut part.default).zip(words) {
-                *default = *word;
+            (name.split_once('.').unwrap_or(("", name)), words.iter())
+        });
+        let mut values: FxHashMap<_, _> = values.collect();
+        // An array or a struct is several uniforms, in order.
+        for part in &mut program.uniforms {
+            let block = &*program.bindings[usize::from(part.binding)].name;
+            let name = part.name.split(['.', '[']).next().unwrap_or_default();
+            if let Some(words) = values.get_mut(&(block, name)) {
+                (part.default.iter_mut().zip(words)).for_each(|(default, word)| *default = *word);
             }
         }
     }
@@ -204,16 +207,27 @@ impl Job<'_> {
     /// Lets so many bytes of text go on to the parser, if they are within the limit.
     fn admit(&self, bytes: usize) -> Result<(), Error> {
         if bytes > SOURCE_BYTES {
-            let error = Error::new(format!(
-                "the source is too long: it has {bytes} bytes after preprocessing, \
-                 and the limit is {SOURCE_BYTES} bytes ({} KiB)",
-                SOURCE_BYTES >> 10
-            ));
-            return Err(error.with_help("move large tables into a buffer or a texture"));
+            return Err(too_long(bytes, "after", SOURCE_BYTES));
         }
         (self.meter)(bytes);
         Ok(())
     }
+}
+
+/// The error for a source that has too many bytes `when`, which is before or after preprocessing.
+fn too_long(bytes: usize, when: &str, limit: usize) -> Error {
+    let error = Error::new(format!(
+        "the source is too long: it has {bytes} bytes {when} preprocessing, \
+         and the limit is {limit} bytes ({} KiB)",
+        limit >> 10
+    ));
+    error.with_help("move large tables into a buffer or a texture")
+}
+
+/// The error for code that fills a parser's stack, with brackets that are within their limit.
+fn too_deep() -> Error {
+    Error::new("the code nests too deep for the parser")
+        .with_help("shorten the chain of `else if`, of signs, or of types within types")
 }
 
 /// In lower case; empty if there is none.

@@ -62,10 +62,32 @@ impl Text {
 
     /// Where a byte of the code is.
     pub fn locate(&self, offset: usize) -> Location {
-        let before = &self.code[..self.code.floor_char_boundary(offset)];
-        let line = before.matches('\n').count() + 1;
-        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
-        Location::new(&self.path, line as u32, Some(column as u32))
+        self.locator()(offset)
+    }
+
+    /// The same, for many bytes.
+    pub fn locator(&self) -> impl Fn(usize) -> Location {
+        let place = self.places();
+        move |offset| {
+            let (line, column) = place(offset);
+            Location::new(&self.path, line, Some(column))
+        }
+    }
+
+    /// Finds the line and the column of any byte, having gone through the code once.
+    pub fn places(&self) -> impl Fn(usize) -> (u32, u32) {
+        let ends = self.code.match_indices('\n').map(|(end, _)| end + 1);
+        let starts = Vec::from_iter([0].into_iter().chain(ends));
+        let is_ascii = self.code.is_ascii();
+        move |offset| {
+            let line = starts.partition_point(|&start| start <= offset);
+            let before = &self.code[starts[line - 1]..self.code.floor_char_boundary(offset)];
+            let characters = match is_ascii {
+                true => before.len(),
+                false => before.chars().count(),
+            };
+            (line as u32, characters as u32 + 1)
+        }
     }
 }
 

@@ -3,6 +3,13 @@
 use std::process::ExitStatus;
 use std::time::Duration;
 
+const SECONDS: u64 = 2;
+/// The bytes of source that earn a second more. Unoptimised, naga is many times slower.
+const BYTES_A_SECOND: u64 = if cfg!(debug_assertions) { 1024 } else { 4096 };
+const MEMORY_BYTES: u64 = 1 << 30;
+/// What each byte of source adds to that.
+const MEMORY_A_BYTE: u64 = 4096;
+
 /// What it may use for one source.
 pub(super) struct Caps {
     seconds: u64,
@@ -13,13 +20,21 @@ pub(super) struct Caps {
 impl Caps {
     /// Several times what a sound source of this many bytes takes, even as one function.
     pub fn for_text(bytes: usize) -> Self {
-        // Unoptimised, naga is many times slower.
-        let bytes_a_second = if cfg!(debug_assertions) { 1024 } else { 4096 };
         Self {
-            seconds: 2 + bytes as u64 / bytes_a_second,
+            seconds: SECONDS + bytes as u64 / BYTES_A_SECOND,
             #[cfg(unix)]
-            memory_bytes: (1 << 30) + bytes as u64 * 4096,
+            memory_bytes: MEMORY_BYTES + bytes as u64 * MEMORY_A_BYTE,
         }
+    }
+
+    pub fn time_in_words() -> String {
+        let kib = BYTES_A_SECOND >> 10;
+        format!("{SECONDS} s, and 1 s more for each {kib} KiB of code")
+    }
+
+    pub fn memory_in_words() -> String {
+        let (base, more) = (MEMORY_BYTES >> 20, MEMORY_A_BYTE >> 10);
+        format!("{base} MiB, and {more} MiB more for each KiB of code")
     }
 }
 

@@ -7,7 +7,7 @@ use crate::CompileOptions;
 use caps::Caps;
 use mugo_compiler::internal::interface::Role;
 use mugo_compiler::link::Fragment;
-use mugo_compiler::{Error, Language, Location, Precision, Spirv};
+use mugo_compiler::{Error, Language, Location, Precision, SOURCE_BYTES, Spirv};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -100,19 +100,18 @@ impl Worker {
             let program = self.program.display();
             Error::new(format!("cannot run {program} as a front end: {cause}"))
         };
-        // A used process may die of what went before, so only a fresh one's death is blamed on
-        // the source.
-        let used = self.idle().pop();
-        let answered = used.and_then(|mut process| Some((process.ask(&request)?, process)));
-        let (reply, process) = match answered {
-            Some(answered) => answered,
-            None => {
-                let mut process = self.start().map_err(failed)?;
-                let Some(reply) = process.ask(&request) else {
-                    let (status, said) = process.last_words().map_err(failed)?;
-                    return Err(cause_of_death(status, &said, language));
-                };
-                (reply, process)
+        let mut used = self.idle().pop();
+        let (reply, process) = loop {
+            let is_fresh = used.is_none();
+            let process = used.take().map_or_else(|| self.start(), Ok);
+            let mut process = process.map_err(failed)?;
+            if let Some(reply) = process.ask(&request) {
+                break (reply, process);
+            }
+            // A used process may die of what went before, though its time starts anew.
+            let (status, said) = process.last_words().map_err(failed)?;
+            if is_fresh || Caps::time_ended(status) {
+                return Err(cause_of_death(status, &said, language));
             }
         };
         self.idle().push(process);
@@ -205,8 +204,9 @@ fn answer(request: Request, spent: Duration) -> Reply {
         options.precision = Precision::F16;
     }
 
-    // Preprocessing does far less for each byte than parsing does.
-    Caps::for_text(request.bytes.len() / 64).impose(spent);
+    // Preprocessing does far less for each byte than parsing does, and most of a long file is refused
+    // or left out before it.
+    Caps::for_text(request.bytes.len().min(SOURCE_BYTES) / 256).impose(spent);
     let unpack = |library: Library| match library {
         Some((name, file)) => Fragment::from_bytes(name, &file),
         None => Ok(Fragment::standard().clone()),
@@ -323,23 +323,28 @@ impl From<Refusal> for Error {
     }
 }
 
+/// What a process says as it dies for want of memory. glslang throws nothing else, and Rust may be
+/// the first to see that.
+const OUT_OF_MEMORY: [&str; 3] = ["memory allocation", "bad_alloc", "foreign exception"];
+
 fn cause_of_death(status: ExitStatus, said: &str, language: Language) -> Error {
     let doubling = match language {
         Language::Wgsl => "split very long functions, and structs that nest very deep",
         _ => "look for macros, includes or structs that each hold the one before several times",
     };
+    let ran_out = |of, limit| format!("ran out of {of} on this source: the limit is {limit}");
     let (what, help) = if Caps::time_ended(status) {
-        ("ran out of time".into(), doubling)
-    } else if said.contains("bad_alloc") || said.contains("memory allocation") {
-        ("ran out of memory".into(), doubling)
+        (ran_out("time", Caps::time_in_words()), doubling)
+    } else if OUT_OF_MEMORY.iter().any(|words| said.contains(words)) {
+        (ran_out("memory", Caps::memory_in_words()), doubling)
     } else {
         let help = match language {
             Language::Hlsl => "split very long expressions, or compile it with DXC or Slang",
             _ => "if it has a very long expression, split that",
         };
-        (format!("crashed ({status})"), help)
+        (format!("crashed ({status}) on this source"), help)
     };
-    let mut error = Error::new(format!("the {language} front end {what} on this source"));
+    let mut error = Error::new(format!("the {language} front end {what}"));
     error.help = Some(help.into());
     error
 }

@@ -3,6 +3,7 @@
 use super::hlsl::USE_DXC;
 use super::sources::Sources;
 use super::tokens::{RENAMED, Token, index_of_line, text};
+use crate::front::too_deep;
 use crate::{Error, Language};
 
 /// Parts of glslang's messages, and what to do about each.
@@ -99,6 +100,10 @@ impl<'a> Entry<'a> {
     }
 
     pub fn error(&self, language: Language) -> Error {
+        // That is how the parser says that its stack is full.
+        if self.message == "memory exhausted" {
+            return too_deep();
+        }
         // Types stand in quotes.
         let parts = self.message.split('\'').enumerate();
         let spelled = parts.map(|(index, part)| match index % 2 {

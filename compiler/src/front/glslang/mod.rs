@@ -55,10 +55,9 @@ pub(super) fn translate(job: &Job, language: Language) -> Result<Spirv, Error> {
     let preprocessed = binding::preprocess(&unit, &sources.preamble(macros)?, &mut sources);
     let preprocessed = preprocessed.map_err(|log| sources.explain(&log, language))?;
 
-    let mut tokens = tokens::read(&preprocessed, &sources);
     // glslang spaces tokens out, which must not count against the user.
-    let bare: usize = tokens.iter().map(|token| token.text.len()).sum();
-    job.admit(bare.max(preprocessed.len().min(sources.bytes())))?;
+    job.admit(tokens::bytes(&preprocessed).max(preprocessed.len().min(sources.bytes)))?;
+    let mut tokens = tokens::read(&preprocessed, &sources);
     let firsts = tokens.iter().filter_map(|token| token.text.bytes().next());
     check_nesting(firsts, |index| sources.locate(tokens[index].place))?;
     check_characters(&tokens, &sources)?;

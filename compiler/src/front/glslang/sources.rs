@@ -4,7 +4,7 @@ use super::binding::Includer;
 use super::log;
 use super::tokens::{Place, lex};
 use crate::front::text::{Comments, Text};
-use crate::front::{Job, NESTING};
+use crate::front::{Job, NESTING, SOURCE_BYTES, too_long};
 use crate::{Error, Language, Location, Options};
 use mugo_isa::limits::FILE_BYTES;
 use std::fs::{self, File};
@@ -19,12 +19,17 @@ pub(super) const BUILT_IN_EXTENSIONS: [&str; 4] = [
     "GL_EXT_frag_depth",
 ];
 
+/// The most bytes of code in all the files, which the preprocessor gets through in a second.
+const UNPROCESSED_BYTES: usize = 8 * SOURCE_BYTES;
+
 /// glslang knows each file by its index here, so no path needs quoting. The source is the first.
 pub(super) struct Sources<'a> {
     options: &'a Options,
     pub files: Vec<Text>,
     /// As [`Spirv::includes`](crate::Spirv::includes).
     pub includes: Vec<(PathBuf, Option<Vec<u8>>)>,
+    /// The bytes of all lines, but for blanks and comments at their ends.
+    pub bytes: usize,
     /// The words after the source's `#version`.
     pub version: Vec<String>,
     /// The files that have said `#pragma once`.
@@ -39,6 +44,7 @@ impl<'a> Sources<'a> {
             options: job.options,
             files: Vec::new(),
             includes: Vec::new(),
+            bytes: 0,
             version: Vec::new(),
             once: Vec::new(),
             failure: None,
@@ -86,11 +92,6 @@ impl<'a> Sources<'a> {
             })
     }
 
-    /// Of all the files.
-    pub fn bytes(&self) -> usize {
-        self.files.iter().map(|file| file.code.len()).sum()
-    }
-
     pub fn locate(&self, place: Option<Place>) -> Option<Location> {
         let Place { file, line, column } = place?;
         let path = &self.files.get(file as usize)?.path;
@@ -119,8 +120,13 @@ impl<'a> Sources<'a> {
     /// Takes out the directives that are ours to follow. `#line` would hide the true lines.
     fn add(&mut self, path: &Path, bytes: &[u8]) -> Result<(), Error> {
         let mut text = Text::new(path, bytes, Comments::C)?;
-        let mut code = String::with_capacity(text.code.len());
-        for line in text.code.lines() {
+        let lines = || text.code.lines().map(str::trim_ascii_end);
+        self.bytes += lines().map(|line| line.len() + 1).sum::<usize>();
+        if self.bytes > UNPROCESSED_BYTES {
+            return Err(too_long(self.bytes, "before", UNPROCESSED_BYTES));
+        }
+        let mut code = String::new();
+        for line in lines() {
             let words: Vec<_> = match line.trim_start().strip_prefix('#') {
                 Some(directive) => lex(directive).map(|(_, word)| word).take(3).collect(),
                 None => Vec::new(),

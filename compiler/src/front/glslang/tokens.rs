@@ -99,6 +99,15 @@ fn token_length(text: &str) -> Option<usize> {
     })
 }
 
+/// The bytes of the tokens in the preprocessor's output.
+pub(super) fn bytes(preprocessed: &str) -> usize {
+    let lines = preprocessed.lines().map(str::trim);
+    let code = lines.filter(|line| !line.starts_with("#line "));
+    code.flat_map(str::split_ascii_whitespace)
+        .map(str::len)
+        .sum()
+}
+
 /// Reads the preprocessor's output, which keeps lines, and marks each change of file with `#line`.
 pub(super) fn read<'a>(preprocessed: &'a str, sources: &Sources) -> Vec<Token<'a>> {
     let files = sources.files.iter();

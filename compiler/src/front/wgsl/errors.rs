@@ -2,7 +2,7 @@
 
 use super::key;
 use crate::Error;
-use crate::front::text::Text;
+use crate::front::{text::Text, too_deep};
 use naga::back::pipeline_constants::PipelineConstantError;
 use naga::valid::ValidationError;
 use naga::{Module, Scalar, Span, TypeInner, VectorSize, WithSpan};
@@ -32,6 +32,9 @@ fn at(error: Error, text: &Text, span: Option<Span>) -> Error {
 
 pub(super) fn unparsed(text: &Text, error: &naga::front::wgsl::ParseError) -> Error {
     let message = error.message();
+    if error.notes().any(|note| note.contains("recursion limit")) {
+        return too_deep();
+    }
     let labels = error.labels().take(1).map(|(_, label)| label);
     let help: Vec<_> = (labels.chain(error.notes()))
         .filter(|hint| !message.contains(hint) && !hint.contains("{Abstract"))

@@ -75,8 +75,9 @@ pub(super) fn unlinked(text: &Text, error: &Error) -> Option<Error> {
 pub(super) fn declare(text: &mut Text, libraries: &[&Fragment]) -> Imports {
     let mut outline = Outline::new(&text.code);
     let (mut imports, mut code, mut copied) = (Imports::default(), String::new(), 0);
+    let locate = text.locator();
     for &Prototype { name, start, end } in &outline.prototypes {
-        imports.insert(name.into(), text.locate(start));
+        imports.insert(name.into(), locate(start));
         code += &text.code[copied..end];
         code += &body(&text.code[start..end]);
         copied = end + 1;
@@ -88,7 +89,7 @@ pub(super) fn declare(text: &mut Text, libraries: &[&Fragment]) -> Imports {
             continue;
         }
         for offer in offers::of(name, Language::Wgsl, libraries) {
-            imports.insert(name.into(), text.locate(at));
+            imports.insert(name.into(), locate(at));
             code += &format!("\n{} {}", offer.prototype, body(&offer.prototype));
             for (name, declaration) in offer.structs {
                 if outline.declared.insert(name) {
@@ -97,6 +98,7 @@ pub(super) fn declare(text: &mut Text, libraries: &[&Fragment]) -> Imports {
             }
         }
     }
+    drop(locate);
     text.code = code;
     imports
 }
@@ -217,13 +219,14 @@ pub(super) fn mark(
 ) -> Result<Vec<u32>, Error> {
     let functions = symbols::functions(words)?;
     let ids: FxHashMap<_, _> = functions.iter().map(|it| (&it.name, it.id)).collect();
+    let locate = text.locator();
     let symbol = |(handle, function): (_, &naga::Function)| {
         let name = function.name.as_ref()?;
         let is_pointer = |argument: &naga::FunctionArgument| {
             matches!(module.types[argument.ty].inner, TypeInner::Pointer { .. })
         };
         let span = module.functions.get_span(handle).to_range();
-        let defined_at = || span.map(|span| text.locate(span.start));
+        let defined_at = || span.map(|span| locate(span.start));
         let symbol = Symbol {
             name: name.clone(),
             is_import: imports.contains_key(name),

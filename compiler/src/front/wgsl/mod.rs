@@ -2,6 +2,7 @@
 
 mod errors;
 mod lets;
+mod lines;
 mod linkage;
 mod pointers;
 
@@ -10,11 +11,13 @@ use super::{Job, Language, Spirv, no_such_entry};
 use crate::Error;
 use crate::interface::Role;
 use errors::{invalid, unfixed, unparsed};
+use lines::Lines;
 use naga::back::pipeline_constants::process_overrides;
 use naga::back::spv::Capability;
 use naga::back::{PipelineConstants, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{ArraySize, EntryPoint, FastHashSet, Module, ShaderStage, Type, TypeInner};
+use naga::{ArraySize, Block, EntryPoint, FastHashSet, Module, ShaderStage, Statement};
+use naga::{Type, TypeInner};
 use rspirv::spirv::Op;
 use std::num::NonZero;
 use std::sync::LazyLock;
@@ -57,14 +60,15 @@ pub(super) fn translate(job: &Job) -> Result<Spirv, Error> {
             let chosen = Some((entry.stage, &*entry.name));
             let (fixed, info) = process_overrides(&module, &info, chosen, &values)
                 .map_err(|error| unfixed(&text, &module, error))?;
-            write(&fixed, &info, Some(entry), &text)?
+            write(&mut fixed.into_owned(), &info, Some(entry), &text)?
         }
         Some(imports) => {
             let is_library = module.entry_points.is_empty() && job.may_be_library();
             let entry = (!is_library).then_some(entry).transpose()?;
             let entry = entry.map(|entry| entry.name.clone());
-            let (fixed, info) = linkage::finish(module, entry.as_deref(), &values, &text)?;
-            linkage::mark(&write(&fixed, &info, None, &text)?, &fixed, imports, &text)?
+            let (mut fixed, info) = linkage::finish(module, entry.as_deref(), &values, &text)?;
+            let words = write(&mut fixed, &info, None, &text)?;
+            linkage::mark(&words, &fixed, imports, &text)?
         }
     };
     if !text.code.contains("wgpu_int16") {
@@ -75,11 +79,12 @@ pub(super) fn translate(job: &Job) -> Result<Spirv, Error> {
 
 /// The SPIR-V of what an entry point uses, or else of the whole module.
 fn write(
-    module: &Module,
+    module: &mut Module,
     info: &ModuleInfo,
     entry: Option<&EntryPoint>,
     text: &Text,
 ) -> Result<Vec<u32>, Error> {
+    let lines = Lines::take(module);
     // The machine itself bounds loops and accesses, zeroes memory and divides as WGSL does.
     let options = spv::Options {
         lang_version: (1, 5),
@@ -90,7 +95,7 @@ fn write(
         force_loop_bounding: false,
         emit_int_div_checks: false,
         debug_info: Some(spv::DebugInfo {
-            source_code: &text.code,
+            source_code: &lines.blanks(),
             file_name: &text.path.to_string_lossy(),
             language: spv::SourceLanguage::WGSL,
         }),
@@ -100,18 +105,45 @@ fn write(
         shader_stage: entry.stage,
         entry_point: entry.name.clone(),
     });
-    spv::write_vec(module, info, &options, pipeline.as_ref()).map_err(Error::new)
+    let mut words =
+        spv::write_vec(module, info, &options, pipeline.as_ref()).map_err(Error::new)?;
+    lines.restore(&mut words, text);
+    Ok(words)
 }
 
 /// naga gives the exponent of an f16's `frexp` 16 bits, where WGSL has 32.
 fn widen_exponents(module: &mut [u32]) {
-    let mut at = HEADER_WORDS;
-    while let Some([head, operands @ ..]) = module.get_mut(at..) {
-        if let ([_, bits @ 16, ..], true) = (operands, *head & 0xffff == Op::TypeInt as u32) {
+    edit_each(module, Op::TypeInt, |operands| {
+        if let [_, bits @ 16, ..] = operands {
             *bits = 32;
         }
-        at += (*head as usize >> 16).max(1);
+    });
+}
+
+/// Hands out the operands of each instruction of one kind, in a module that naga has written.
+fn edit_each(module: &mut [u32], op: Op, mut edit: impl FnMut(&mut [u32])) {
+    let mut rest = &mut module[HEADER_WORDS..];
+    while let Some(&head) = rest.first() {
+        let instruction;
+        (instruction, rest) = rest.split_at_mut(head as usize >> 16);
+        if head & 0xffff == op as u32 {
+            edit(&mut instruction[1..]);
+        }
     }
+}
+
+/// The blocks that stand directly in a statement.
+fn inner_blocks(statement: &mut Statement) -> impl Iterator<Item = &mut Block> {
+    let blocks = match statement {
+        Statement::Block(inner) => vec![inner],
+        Statement::If { accept, reject, .. } => vec![accept, reject],
+        Statement::Loop {
+            body, continuing, ..
+        } => vec![body, continuing],
+        Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+        _ => Vec::new(),
+    };
+    blocks.into_iter()
 }
 
 /// naga has subgroups always, and refuses the standard's directive that asks for them.

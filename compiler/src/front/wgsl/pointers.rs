@@ -51,23 +51,6 @@ impl Copier<'_> {
         for (mut statement, span) in std::mem::take(block).span_into_iter() {
             let mut after = Block::new();
             match &mut statement {
-                Statement::Block(inner) => self.rewrite(inner),
-                Statement::If {
-                    accept: a,
-                    reject: b,
-                    ..
-                }
-                | Statement::Loop {
-                    body: a,
-                    continuing: b,
-                    ..
-                } => {
-                    self.rewrite(a);
-                    self.rewrite(b);
-                }
-                Statement::Switch { cases, .. } => {
-                    (cases.iter_mut()).for_each(|case| self.rewrite(&mut case.body));
-                }
                 Statement::Call {
                     function,
                     arguments,
@@ -82,7 +65,7 @@ impl Copier<'_> {
                         }
                     }
                 }
-                _ => {}
+                other => super::inner_blocks(other).for_each(|inner| self.rewrite(inner)),
             }
             block.push(statement, span);
             block.extend_block(after);
