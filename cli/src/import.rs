@@ -177,14 +177,13 @@ pub fn import(args: &Import) -> Result<(), Failure> {
 
     let text = if args.into.is_some() {
         let shader = files::read(&output, "a source", limits::FILE_BYTES)?;
-        let shader = String::from_utf8(shader).map_err(|_| blame(&output)("it is not UTF-8"))?;
         mugo_import::splice(&shader, options.language, &options.name, &imported.source)
             .map_err(blame(&output))?
     } else {
         args.protect(&output)?;
-        imported.source
+        imported.source.into_bytes()
     };
-    files::replace(&[(&output, text.into_bytes())])?;
+    files::replace(&[(&output, text)])?;
 
     if args.json.is_set {
         return print(&json::document(&Report::new(&imported.report, &output)));
@@ -229,7 +228,7 @@ impl Import {
             return Ok(());
         }
         let old = files::read(output, "a source", limits::FILE_BYTES).unwrap_or_default();
-        match mugo_import::origin(&String::from_utf8_lossy(&old)) {
+        match mugo_import::origin(&old) {
             Origin::Imported => Ok(()),
             Origin::Other if self.output.is_some() => Ok(()),
             _ => Err(blame(output)(

@@ -6,6 +6,12 @@ use mugo_isa::limits;
 /// Bytes in one buffer or image.
 pub(crate) const MEMORY_BYTES: u64 = 1 << 30;
 
+/// Bytes in the file of a picture.
+pub(crate) const PICTURE_FILE_BYTES: u64 = 256 << 20;
+
+/// Bytes that a buffer takes from a pipe or a device. They must be held before they can be counted.
+pub(crate) const PIPED_BYTES: u64 = 256 << 20;
+
 pub(crate) fn check(what: &'static str, found: u64, limit: u64) -> Result<(), Error> {
     if found > limit {
         return Err(Error::Limit { what, found, limit });

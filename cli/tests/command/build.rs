@@ -51,25 +51,6 @@ fn the_machine_can_be_chosen_for_a_listing_and_for_a_built_program() {
 }
 
 #[test]
-fn a_listing_reads_the_same_however_it_was_saved() {
-    let folder = Folder::with(SQUARE);
-    folder.ok("build a.vliw");
-    let marked = format!("\u{feff}{}", SQUARE.replace('\n', "\r\n"));
-    let utf16 = || marked.encode_utf16();
-    let files: [(_, Vec<u8>); 4] = [
-        ("mark.txt", marked.clone().into()),
-        ("LE.VLIW", utf16().flat_map(u16::to_le_bytes).collect()),
-        ("be.vliw", utf16().flat_map(u16::to_be_bytes).collect()),
-        ("latin1.vliw", SQUARE.chars().map(|c| c as u8).collect()),
-    ];
-    for (name, bytes) in files {
-        folder.write(name, bytes);
-        folder.ok(&format!("build {name} -o b.mugo"));
-        assert_eq!(folder.read("a.mugo"), folder.read("b.mugo"), "{name}");
-    }
-}
-
-#[test]
 fn a_mistake_is_shown_on_its_line_with_what_to_do() {
     for end in ["\n", "\r\n", "\r"] {
         let folder = Folder::with(&["; é", "", "  FLOR R0.x, R0.y", ""].join(end));

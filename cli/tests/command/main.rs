@@ -27,6 +27,7 @@ mod profile;
 mod proxy;
 mod render;
 mod run;
+mod saved;
 #[cfg(unix)]
 mod session;
 mod shaders;

@@ -25,6 +25,7 @@ fn a_macro_that_doubles_40_times_meets_a_cap() {
     let macros = doubling(40, "#define MNEXT MLAST MLAST");
     let errors = refusal("a.glsl", &format!("#define M0 ;\n{macros}{GLSL} {{ M40 }}"));
     assert_has(&errors, "a.glsl: the GLSL front end ran out of");
+    assert_has(&errors, "on this source: the limit is ");
 }
 
 #[cfg(unix)]
@@ -33,6 +34,61 @@ fn a_struct_that_doubles_30_times_meets_a_cap() {
     let structs = doubling(30, "struct SNEXT { SLAST a, b; };");
     let source = format!("struct S0 {{ float a; }};\n{structs}{GLSL} {{ S30 s; }}");
     assert_has(&refusal("a.glsl", &source), "the GLSL front end ran out of");
+}
+
+#[test]
+fn a_long_source_is_measured_before_and_after_preprocessing() {
+    let macros = doubling(10, "#define MNEXT MLAST MLAST");
+    let expands = format!("#define M0 {}\n{macros}M10", "a".repeat(513));
+    let (errors, limit) = (refusal("a.hlsl", &expands), "the limit is 524288 bytes");
+    assert_has(
+        &errors,
+        &format!("525312 bytes after preprocessing, and {limit}"),
+    );
+    let errors = refusal("a.hlsl", &format!("{}\n", ";".repeat(4 << 20)));
+    assert_has(
+        &errors,
+        "4194305 bytes before preprocessing, and the limit is 4194304",
+    );
+}
+
+#[test]
+fn a_chain_that_fills_a_parsers_stack_is_named() {
+    let signs = format!("{GLSL} {{ o = {}o; }}", "- ".repeat(20_000));
+    let types = format!(
+        "alias A = {}f32{};",
+        "array<".repeat(999),
+        ", 1>".repeat(999)
+    );
+    assert_has(&refusal("a.glsl", &signs), "nests too deep");
+    assert_has(&refusal("a.wgsl", &types), "nests too deep");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_endless_file_is_read_only_to_its_limit() {
+    let folder = Folder::with(".buffer b\n.image t\nEXPORT PIX0, R0");
+    let cases = [
+        ("/dev/zero", "a source or program file is 33554432"),
+        ("a.vliw --buffer b=/dev/zero", "from a pipe is 268435456"),
+        ("a.vliw --texture t=/dev/zero", "picture file is 268435456"),
+        ("a.vliw --setup /dev/zero", "a set-up file is 1048576"),
+    ];
+    folder.refuses(1, "render --size 1x1", &cases[..3]);
+    folder.refuses(1, "render", &cases[3..]);
+}
+
+#[test]
+fn a_models_header_is_measured_before_it_is_parsed() {
+    let folder = Folder::with("");
+    let header = format!("{{{}}}", " ".repeat(4 << 20));
+    let length = (header.len() as u64).to_le_bytes();
+    folder.write("m.safetensors", [&length, header.as_bytes()].concat());
+    let errors = folder.fails(1, "import m.safetensors");
+    assert_has(
+        &errors,
+        "4194306 bytes in its header, and the limit is 4194304",
+    );
 }
 
 #[test]

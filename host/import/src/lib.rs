@@ -43,6 +43,8 @@ use samples::Inputs;
 pub mod limits {
     /// The bytes of a model, or of a file of samples.
     pub const FILE_BYTES: u64 = 64 << 20;
+    /// The bytes of a model's header, which lists its tensors.
+    pub const HEADER_BYTES: usize = 4 << 20;
     /// The layers of a network.
     pub const LAYERS: usize = 32;
     /// The inputs or the outputs of a layer.
@@ -50,7 +52,7 @@ pub mod limits {
     /// The weights of all layers.
     pub const WEIGHTS: usize = 1 << 18;
     /// The bytes of the text, which leaves 32 KiB of the compiler's limit to the rest of a shader.
-    pub const SOURCE_BYTES: usize = 480 << 10;
+    pub const SOURCE_BYTES: usize = mugo_compiler::SOURCE_BYTES - (32 << 10);
     /// The bytes of the function's name, which is a part of the layer functions' names.
     pub const NAME_BYTES: usize = 22;
 }

@@ -2,6 +2,7 @@
 
 use crate::tensors::{File, is_safetensors, other_format};
 use crate::{Error, Options};
+use std::borrow::Cow;
 
 /// The most samples that are used. More change little, and take long.
 const MOST: usize = 4096;
@@ -22,12 +23,13 @@ pub struct Samples {
 
 impl Samples {
     /// Reads a safetensors file of one tensor, whose first side counts the samples, or text with a
-    /// sample on each line. Commas or spaces part its numbers, and `#` starts a comment.
+    /// sample on each line. Commas or spaces part its numbers, or else semicolons, and then they may
+    /// have decimal commas. `#` starts a comment, and lines above the first number are a header.
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
-        let samples = match str::from_utf8(bytes) {
+        let samples = match other_format(bytes) {
             _ if is_safetensors(bytes) => Self::from_tensor(bytes)?,
-            Ok(text) if other_format(bytes).is_none() => Self::from_text(text)?,
-            _ => return Err(Error::SampleFormat(FORMATS)),
+            None => Self::from_text(&mugo_compiler::decode(bytes))?,
+            Some(_) => return Err(Error::SampleFormat(FORMATS)),
         };
         match samples.values.is_empty() {
             true => Err(Error::SampleFormat("at least one row of numbers")),
@@ -45,12 +47,26 @@ impl Samples {
     }
 
     fn from_text(text: &str) -> Result<Self, Error> {
+        if text.contains('\0') {
+            return Err(Error::SampleFormat(FORMATS));
+        }
         let (mut width, mut values) = (0, Vec::new());
-        for (line, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        for (line, text) in (1..).zip(text.lines()) {
             let wrong = |why| Error::SampleLine { line, why };
             let before = values.len();
             let numbers = text.split_once('#').map_or(text, |(numbers, _)| numbers);
-            for word in numbers.split([',', ' ', '\t']).filter(|w| !w.is_empty()) {
+            let numbers = match numbers.contains(';') {
+                true => Cow::from(numbers.replace(',', ".")),
+                false => Cow::from(numbers),
+            };
+            let words = numbers.split([',', ';', ' ', '\t']);
+            let words = words
+                .map(|it| it.trim_matches('"'))
+                .filter(|it| !it.is_empty());
+            if width == 0 && words.clone().all(|word| word.parse::<f32>().is_err()) {
+                continue;
+            }
+            for word in words {
                 let value = word.parse().ok().filter(|value: &f32| value.is_finite());
                 let value = value.ok_or_else(|| wrong(format!("`{word:.40}` is not a number")))?;
                 values.push(f64::from(value));
@@ -88,11 +104,12 @@ impl Inputs {
             return Err(Error::SampleWidth { found, inputs });
         }
         // Samples often come sorted, or with a period.
-        let mut rows: Vec<_> = samples.values.chunks(inputs).collect();
-        for last in 1..rows.len() {
-            rows.swap(last, random.u32(..=last as u32) as usize);
+        let mut order = Vec::from_iter(0..(samples.values.len() / inputs) as u32);
+        for last in 1..order.len() {
+            order.swap(last, random.u32(..=last as u32) as usize);
         }
-        let mut calibrating: Vec<_> = rows.into_iter().take(MOST).map(Vec::from).collect();
+        let row = |index| samples.values[index as usize * inputs..][..inputs].to_vec();
+        let mut calibrating: Vec<_> = order.into_iter().take(MOST).map(row).collect();
         let count = calibrating.len();
         let measured = calibrating.split_off(match count {
             ..FEWEST_TO_CALIBRATE => 0,

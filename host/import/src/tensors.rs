@@ -1,6 +1,7 @@
 //! Reading a safetensors file.
 
-use crate::Error;
+use crate::error::limit;
+use crate::{Error, limits};
 use mugo_vm::num::f16_to_f32;
 use safetensors::tensor::TensorInfo;
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
@@ -83,6 +84,7 @@ fn check_lengths(bytes: &[u8]) -> Result<(), Error> {
     }
     let start = PREFIX as u64 + length;
     let header = rest.get(..length as usize).ok_or(cut_off(start))?;
+    limit("bytes in its header", header.len(), limits::HEADER_BYTES)?;
     let header: BTreeMap<String, serde_json::Value> = serde_json::from_slice(header)
         .map_err(|error| Error::Damaged(format!("its header is invalid JSON: {error}")))?;
 

@@ -3,9 +3,14 @@
 use super::json::LARGEST;
 use super::text::Text;
 use crate::Error;
+use mugo_lights::Setup;
 use std::ops::Range;
 
+/// The most lines that are not blank: the longest chain's, with room for titles and comments.
+const ROWS: usize = 4 * Setup::MAX_LEDS as usize;
+
 const HEADER: &str = "put a header such as `x,y`, `x,y,z` or `index,x,y` above the numbers";
+const ALL: &str = "give each LED all its coordinates, and start any other row with `#`";
 
 /// A row that is neither empty nor a comment.
 struct Row {
@@ -26,7 +31,7 @@ impl Row {
     /// A spreadsheet's `#DIV/0!` or `#N/A` is none: to skip it would shift all later LEDs.
     fn is_comment(&self) -> bool {
         let Some(text) = self.cell(0).strip_prefix('#') else {
-            return self.cell(0).starts_with("//");
+            return ["//", "```"].iter().any(|it| self.cell(0).starts_with(it));
         };
         let is_error = text.starts_with(char::is_uppercase)
             && !text.contains(|c: char| c.is_lowercase() || c == ' ');
@@ -50,6 +55,12 @@ struct Columns {
 }
 
 pub fn points(file: &Text) -> Result<Vec<[f64; 3]>, Error> {
+    let lines = file.text.lines().filter(|line| !is_blank(line)).count();
+    if lines > ROWS {
+        let message = format!("the file has {lines} rows, and the limit is {ROWS}");
+        let help = format!("a chain has 1 to {} LEDs", Setup::MAX_LEDS);
+        return Err(file.error(0..0, &message, &help));
+    }
     // Only the right separator makes rows of numbers. Commas go last, as they may be decimal.
     let score = |rows: &[Row]| {
         let numbers = |row: &&Row| row.cells.iter().filter(|c| is_number(c)).count() > 1;
@@ -75,6 +86,16 @@ pub fn points(file: &Text) -> Result<Vec<[f64; 3]>, Error> {
                 let is_alike = words == 1 && row.filled().eq(rows[first].filled());
                 is_alike || matches!(numbers[..], [true, _, ..])
             };
+            // So is a lone number, unless it counts the LEDs.
+            let is_half = |row: &Row| match Vec::from_iter(row.filled())[..] {
+                [only] => {
+                    is_number(row.cell(only)) && row.cell(only).parse() != Ok(rows.len() - first)
+                }
+                _ => false,
+            };
+            if let Some(row) = rows[..first].last().filter(|row| is_half(row)) {
+                return Err(file.error(row.span.clone(), "this row has one number", ALL));
+            }
             let start = rows[..first].iter().position(is_led).unwrap_or(first);
             let (titles, rows) = rows.split_at(start);
             if let Some(row) = titles.last()
@@ -111,8 +132,7 @@ pub fn points(file: &Text) -> Result<Vec<[f64; 3]>, Error> {
                 "" => format!("this row has nothing in column {}", column + 1),
                 _ => format!("`{cell}` is not a number"),
             };
-            let help = "give each LED all its coordinates, and start any other row with `#`";
-            file.error(row.span.clone(), &message, help)
+            file.error(row.span.clone(), &message, ALL)
         })
     };
     let mut leds = Vec::new();
@@ -145,6 +165,9 @@ fn rows(file: &Text, separator: u8) -> Vec<Row> {
     for line in file.text.split('\n') {
         let span = start..start + line.len();
         start = span.end + 1;
+        if is_blank(line) {
+            continue;
+        }
         let mut cells = split(&mut reader, line);
         if separator == b' ' {
             cells.retain(|cell| !cell.is_empty());
@@ -162,6 +185,11 @@ fn rows(file: &Text, separator: u8) -> Vec<Row> {
         }
     }
     rows
+}
+
+/// A spreadsheet writes its separators even for a row with nothing in it.
+fn is_blank(line: &str) -> bool {
+    line.bytes().all(|byte| b" \t,;|".contains(&byte))
 }
 
 fn split(reader: &mut csv_core::Reader, line: &str) -> Vec<String> {
@@ -227,7 +255,10 @@ fn plain_columns(file: &Text, rows: &[Row]) -> Result<Columns, Error> {
     };
     let is_counted = rows.len() > 1 && (counts_from(0) || counts_from(1));
     let error = |row: &Row, message: &str| Err(file.error(row.span.clone(), message, HEADER));
-    let has_more = |row: &&Row| row.filled().any(|column| !axes.contains(&column));
+    let has_more = |row: &&Row| {
+        row.filled()
+            .any(|column| axes.binary_search(&column).is_err())
+    };
     if let Some(row) = rows.iter().find(has_more) {
         return error(row, "this row has more columns than the first");
     }
@@ -282,6 +313,12 @@ fn is_number(cell: &str) -> bool {
 /// A number with this decimal mark. Its thousands may be set off by the other mark, by spaces or by
 /// apostrophes.
 fn parse(cell: &str, mark: char) -> Option<f64> {
+    let is_in_range = |number: &f64| number.abs() <= LARGEST;
+    if let Ok(number) = cell.parse()
+        && (mark == '.' || !cell.contains('.'))
+    {
+        return Some(number).filter(is_in_range);
+    }
     let cell = cell.replace('\u{2212}', "-");
     // That is the end of an item in a list.
     if cell.ends_with(',') {
@@ -303,5 +340,5 @@ fn parse(cell: &str, mark: char) -> Option<f64> {
         true => format!("{}.{fraction}", groups.concat()),
         false => groups.concat(),
     };
-    plain.parse().ok().filter(|n: &f64| n.abs() <= LARGEST)
+    plain.parse().ok().filter(is_in_range)
 }

@@ -254,7 +254,12 @@ impl<'a> Value<'a> {
 
     /// The file that it names, from this one's folder.
     pub fn path(&self) -> Result<PathBuf, Error> {
-        Ok(self.file.beside(self.string()?))
+        let name = self.string()?;
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            let message = "this name has a letter that is not in UTF-8";
+            return Err(self.error(message, "save this file as UTF-8"));
+        }
+        Ok(self.file.beside(name))
     }
 
     /// The text of that file.

@@ -63,12 +63,7 @@ impl Saves {
             let limit = mugo_isa::limits::FILE_BYTES as u64;
             let bytes = files::read(&file, "a source", limit).unwrap_or_default();
             read.push(file);
-            for name in encoding_rs::UTF_8
-                .decode(&bytes)
-                .0
-                .lines()
-                .filter_map(included)
-            {
+            for name in mugo_compiler::decode(&bytes).lines().filter_map(included) {
                 let folders = path.parent().into_iter();
                 let folders = folders.chain(include_dirs.iter().map(PathBuf::as_path));
                 unread.extend(folders.map(|folder| folder.join(name.replace('\\', "/"))));

@@ -147,13 +147,14 @@ impl<'a> Setup<'a> {
     /// Binds the bytes of a file to a buffer or a constant buffer. Zeros fill the last word.
     pub fn bind_file(&mut self, name: &str, path: &Path) -> Result<(), Error> {
         let (index, binding) = names::find_binding(&self.program, Wanted::Buffer, name)?;
-        let (what, limit) = capacity(&binding);
+        let (what, limit) = match capacity(&binding) {
+            (_, limit::MEMORY_BYTES) if !path.is_file() => {
+                ("a buffer from a pipe", limit::PIPED_BYTES)
+            }
+            capacity => capacity,
+        };
         let bytes = files::read(path, what, limit)?;
-        let words = bytes.chunks(4).map(|chunk| {
-            let bytes = chunk.iter().rev();
-            bytes.fold(0, |word, &byte| word << 8 | u32::from(byte))
-        });
-        let memory = Memory::input(Contents::Words(words.collect()));
+        let memory = Memory::input(Contents::Words(words_of(&bytes)));
         self.bind(index, &binding, memory, Some(bytes.len()))
     }
 
@@ -242,6 +243,14 @@ pub(crate) fn words_for(
     let mut values = values.iter();
     let words = |(ty, length)| (&mut values).take(length).map(|&it| word(ty, it)).collect();
     uniforms.map(words).collect()
+}
+
+fn words_of(bytes: &[u8]) -> Vec<u32> {
+    let (whole, rest) = bytes.as_chunks();
+    let mut last = [0; 4];
+    last[..rest.len()].copy_from_slice(rest);
+    let words = whole.iter().chain((!rest.is_empty()).then_some(&last));
+    words.copied().map(u32::from_le_bytes).collect()
 }
 
 fn is_writable(binding: &Binding) -> bool {

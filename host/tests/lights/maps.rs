@@ -177,6 +177,7 @@ fn json_that_is_no_map_is_refused_at_its_place() {
 fn csv_reads_the_same_as_spreadsheets_and_scripts_write_it() {
     for text in [
         "-1,0\n-1,2.5\n1.5,2.5\n4,2.5",
+        "```csv\n4\n-1,0\n-1,2.5\n1.5,2.5\n4,2.5\n```",
         "\u{feff}x,y\r\n-1,0\r\n-1,2.5\r\n1.5,2.5\r\n4,2.5\r\n,\r\n",
         "X;Y\r-1;0\r-1;2,5\r1,5;2,5\r4;2,5",
         "sep=;\n\"x\";\"y\"\n\u{2212}1;0\n\u{2212}1;2,50\n1,50;2,50\n4;2,50",
@@ -205,6 +206,13 @@ fn csv_that_could_be_misread_is_refused_at_its_row() {
         ("x,y\n0,0\n1,NaN", ":3:", "`NaN` is not a number"),
         ("0,O\n1,0\n2,0", ":1:", "`O` is not a number"),
         ("O,0\n1,0\n2,0", ":1:", "`O` is not a number"),
+        (",5\n1,0\n2,0", ":1:", "one number"),
+        ("Tree\n0.5,\n1,0\n2,0", ":2:", "one number"),
+        (
+            &"1,2\n".repeat(65_537),
+            ":1:",
+            "65537 rows, and the limit is 65536",
+        ),
         ("x,y\n0,0\n1,0\nTotal,0", ":4:", "`Total`"),
         ("x,y\n0,0\n#DIV/0!,0\n2,0", ":3:", "`#DIV/0!` is not"),
         (",0,0\n5,1,0", ":2:", "more columns"),

@@ -1,9 +1,15 @@
 //! Pictures of 8-bit RGBA, and their way from files and to and from a program's texels.
 
+mod jpeg;
+mod png;
+
 use crate::{Error, Shape, files, limit};
-use image::{DynamicImage, ImageDecoder, ImageReader, RgbaImage};
+use image::RgbaImage;
 use mugo_isa::Format;
-use std::{io::Cursor, path::Path};
+use std::path::Path;
+
+/// Why a file gives no picture.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// A picture of at least one pixel, with a byte each of red, green, blue and alpha.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,23 +18,16 @@ pub struct Picture(pub(crate) RgbaImage);
 impl Picture {
     /// Reads a PNG or a JPEG, told by its contents, and turns it upright if it says how.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let bytes = files::read(path, "a picture file", limit::MEMORY_BYTES)?;
-        let failed = |cause: image::ImageError| Error::Decode {
-            path: path.into(),
-            cause: cause.into(),
+        let file = files::read(path, "a picture file", limit::PICTURE_FILE_BYTES)?;
+        let path = path.into();
+        let decoded = if file.starts_with(png::SIGNATURE) {
+            png::decode(&file)
+        } else if file.starts_with(jpeg::SIGNATURE) {
+            jpeg::decode(&file)
+        } else {
+            return Err(Error::NotAPicture { path });
         };
-        let format = image::guess_format(&bytes).ok();
-        let format = format
-            .filter(|format| format.reading_enabled())
-            .ok_or_else(|| Error::NotAPicture { path: path.into() })?;
-        let mut decoder = ImageReader::with_format(Cursor::new(bytes), format)
-            .into_decoder()
-            .map_err(failed)?;
-        let (width, height) = decoder.dimensions();
-        limit::check_sides(width.into(), height.into())?;
-        limit::check_memory(decoder.total_bytes())?;
-        let orientation = decoder.orientation().map_err(failed)?;
-        let mut image = DynamicImage::from_decoder(decoder).map_err(failed)?;
+        let (mut image, orientation) = decoded.map_err(|cause| Error::Decode { path, cause })?;
         image.apply_orientation(orientation);
         Ok(Self(image.into_rgba8()))
     }
