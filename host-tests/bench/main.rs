@@ -13,6 +13,7 @@ mod growth;
 mod images;
 mod kernel;
 mod large;
+mod limits;
 mod llvmpipe;
 mod loading;
 mod matrix;
@@ -63,6 +64,9 @@ fn run() -> Result<()> {
             let units = units.to_string_lossy().parse()?;
             return compiling::compile_once(&shape.to_string_lossy(), units);
         }
+        [mode, program, arguments @ ..] if mode == "run-once" => {
+            return limits::run_once(program, arguments);
+        }
         [mode, folder, report, parts @ ..] if mode == "measure" => {
             return measure(&Images::open(folder)?, report, parts);
         }
@@ -79,6 +83,7 @@ fn run() -> Result<()> {
         [mode] if mode == "graphs" => graphs::measure()?,
         [mode] if mode == "variants" => variants::measure()?,
         [mode] if mode == "kernel" => kernel::measure()?,
+        [mode, mugo] if mode == "limits" => limits::measure(mugo)?,
         [mode, images @ ..] if mode == "matrix" => matrix::measure(images)?,
         [mode, images @ ..] if mode == "q16" && images.len() == 2 => fixed_point::measure(images)?,
         _ => bail!("run this with `cargo xtask bench`"),
