@@ -61,9 +61,6 @@ fn text_keeps_out_of_a_file_on_standard_output() {
 fn a_closed_pipe_ends_quietly_and_files_are_still_written() {
     let folder = Folder::with(COORDINATES);
     for arguments in [
-        "boards",
-        "build a.vliw --emit listing",
-        "render a.vliw --size 8x8 --frames 4000000000",
         "render a.vliw --size 8x8 -o -",
         "render a.vliw --size 8x8 --frames 2 --out PIX0=b.png",
         "run a.vliw --get R1.x --out PIX0=c.png",

@@ -128,3 +128,15 @@ fn common_slips_are_met_with_what_to_do() {
     ];
     folder.refuses(1, "", &input);
 }
+
+#[test]
+fn with_no_qemu_the_message_says_how_to_get_one() {
+    let folder = Folder::with("");
+    folder.write("microbit.elf", b"\x7fELF");
+    let mut command = folder.command("ls --on qemu:microbit --firmware .");
+    let output = command.env("PATH", folder.path("")).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert_has(&errors, "cannot start qemu-system-arm");
+    assert_has(&errors, "Install QEMU");
+}

@@ -172,5 +172,6 @@ fn the_fallback_plays_during_a_long_build_and_is_never_stored() {
     session.until("the fallback is playing while a is built");
     assert_eq!(session.interrupt(), Some(0));
     session.until("had not been built yet");
-    assert_eq!(folder.first_led(ON), RED);
+    // Not by the lights, which the fallback rightly takes if a busy PC makes frames late.
+    assert_eq!(folder.ok(&format!("set {ON}")), "tint=1.0,0.0,0.0\n");
 }
