@@ -4,6 +4,7 @@
 //! prints through [`output`]: as text, or as [`json`].
 
 #![deny(clippy::print_stdout, clippy::print_stderr, clippy::dbg_macro)]
+#![deny(clippy::disallowed_methods)]
 
 mod args;
 mod board;
