@@ -5,7 +5,7 @@
 
 use crate::Error;
 use crate::flash::{Flash, block_words, erase_block, program};
-use crate::format::{BLANK, HEADER, Label, Record, Seal};
+use crate::format::{BLANK, COMMIT, HEADER, Label, Record, Seal};
 
 pub(crate) struct Log {
     pub generation: u32,
@@ -86,7 +86,9 @@ impl Log {
     pub fn place(&self, flash: &[u32], size: usize) -> Place {
         let mut at = self.end;
         let before = self.find(flash, &mut at, self.erased);
-        if at + size > self.limit {
+        // A torn label fills the gap and leads nowhere, so no lost record may lie right behind it.
+        let behind_label = self.find(flash, &mut (at + COMMIT), self.erased);
+        if at + size > self.limit || matches!(behind_label, Found::Record(_)) {
             return Place::Nowhere;
         }
         match (before, self.find(flash, &mut (at + size), self.erased)) {
