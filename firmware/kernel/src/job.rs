@@ -159,12 +159,12 @@ impl Job {
         );
         // Each slot, the presets and the probes may yet take a region.
         let headers = (loaded.bindings + 2) * HEADER_WORDS;
-        Ok(Footprint {
-            plan_bytes: bytes(loaded.plan_words),
-            arena_bytes: bytes(arena),
-            min_arena_bytes: bytes(min_arena),
-            free_bytes: bytes(pool.free_words().saturating_sub(headers)),
-        })
+        let mut footprint = Footprint::default();
+        footprint.plan_bytes = bytes(loaded.plan_words);
+        footprint.arena_bytes = bytes(arena);
+        footprint.min_arena_bytes = bytes(min_arena);
+        footprint.free_bytes = bytes(pool.free_words().saturating_sub(headers));
+        Ok(footprint)
     }
 
     pub fn bind(
@@ -317,24 +317,24 @@ impl Job {
             return Err(self.not_now());
         };
         let tile = (is_picture && state != State::Running).then(|| run.tile());
-        Ok(Progress {
-            state,
-            tile: tile.map(
-                |mugo_vm::Tile {
-                     x,
-                     y,
-                     width,
-                     height,
-                 }| Tile {
-                    x,
-                    y,
-                    width,
-                    height,
-                },
-            ),
-            first_region,
-            next_region: self.next_region,
-        })
+        let mut progress = Progress::default();
+        progress.state = state;
+        progress.tile = tile.map(
+            |mugo_vm::Tile {
+                 x,
+                 y,
+                 width,
+                 height,
+             }| Tile {
+                x,
+                y,
+                width,
+                height,
+            },
+        );
+        progress.first_region = first_region;
+        progress.next_region = self.next_region;
+        Ok(progress)
     }
 
     pub fn resume(&mut self, pool: &mut Pool) -> Result<(), Error> {

@@ -102,28 +102,28 @@ impl<B: Board, F: Flash, H: Hardware> System<'_, B, F, H> {
 
     fn hello(&mut self) -> Hello<'static> {
         self.end_upload();
-        Hello {
-            version: mugo_link::VERSION,
-            board: self.board.name(),
-            build_id: self.board.build_id(),
-            features: FEATURES.bits(),
-            memory_bytes: bytes(self.pool.total_words()),
-            free_bytes: bytes(self.pool.free_words()),
-        }
+        let mut hello = Hello::default();
+        hello.version = mugo_link::VERSION;
+        hello.board = self.board.name();
+        hello.build_id = self.board.build_id();
+        hello.features = FEATURES.bits();
+        hello.memory_bytes = bytes(self.pool.total_words());
+        hello.free_bytes = bytes(self.pool.free_words());
+        hello
     }
 
     fn health(&self) -> Health {
         let usage = self.library.usage();
-        Health {
-            uptime_micros: self.clock.now(),
-            failed_boots: self.failed_boots,
-            safe_mode: self.is_in_safe_mode,
-            in_playlist: self.show.in_playlist(),
-            frames: self.screen.frames,
-            free_bytes: bytes(self.pool.free_words()),
-            stored_bytes: usage.used_bytes,
-            store_bytes: usage.total_bytes,
-        }
+        let mut health = Health::default();
+        health.uptime_micros = self.clock.now();
+        health.failed_boots = self.failed_boots;
+        health.safe_mode = self.is_in_safe_mode;
+        health.in_playlist = self.show.in_playlist();
+        health.frames = self.screen.frames;
+        health.free_bytes = bytes(self.pool.free_words());
+        health.stored_bytes = usage.used_bytes;
+        health.store_bytes = usage.total_bytes;
+        health
     }
 
     fn plan_restart(&mut self, to_boot_loader: bool) -> Result<(), Error> {

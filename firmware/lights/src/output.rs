@@ -60,6 +60,7 @@ pub enum Output {
 
 /// The peripheral that an [`Output`] needs of a board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Bus {
     /// None that a set-up can name.
     Own,
@@ -169,7 +170,7 @@ impl Output {
     }
 
     /// The order of colours that its data sheet gives.
-    pub fn usual_order(&self) -> Order {
+    pub(crate) fn usual_order(&self) -> Order {
         match self {
             Self::Ws2812 { .. } | Self::Sk6812Rgbw { .. } => Order::Grb,
             Self::Apa102 { .. } => Order::Bgr,

@@ -107,8 +107,5 @@ pub(crate) fn stack_is_intact() -> bool {
 
 pub(crate) fn stack_use() -> Stack {
     let words = stack().len();
-    Stack {
-        peak_bytes: 4 * (words - painted_words(words)) as u32,
-        size_bytes: 4 * words as u32,
-    }
+    Stack::new(4 * (words - painted_words(words)) as u32, 4 * words as u32)
 }

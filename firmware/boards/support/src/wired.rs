@@ -90,7 +90,7 @@ fn is_too_slow(setup: &Setup) -> bool {
         Bus::Spi { hertz, .. } if setup.is_display() => (pixels.saturating_mul(16), hertz),
         Bus::Spi { hertz, .. } => (32 * u32::from(setup.leds), hertz),
         Bus::I2c { hertz, .. } => (pixels, hertz),
-        Bus::Pulses { .. } | Bus::Own => return false,
+        _ => return false,
     };
     // With room for commands. A bus that can only halve its rate takes twice as long at worst.
     bits.saturating_add(2000) > hertz
@@ -135,6 +135,7 @@ impl<W: Wiring> Hardware for Wired<W> {
             } => wiring.start_spi(BusPins { data, clock }, hertz, idles_high)?,
             Bus::I2c { data, clock, hertz } => wiring.start_i2c(BusPins { data, clock }, hertz)?,
             Bus::Own => {}
+            _ => return Err("this board has no such bus".into()),
         }
         self.sink = Sink::Driver(start_driver(setup, wiring)?);
         Ok(())

@@ -383,18 +383,18 @@ impl<B: Board, F: Flash, H: Hardware> System<'_, B, F, H> {
             }
             _ => TaskState::Running,
         };
-        Ok(message::Task {
-            id: task.id,
-            name: name.as_str(),
-            state,
-            is_background: task.role != Role::FRAME,
-            is_fallback: task.is_fallback,
-            plan_in_flash: task.plan_in_flash,
-            priority: task.priority,
-            runs: task.runs,
-            late_frames: task.late_frames,
-            run_micros: task.last_micros,
-            memory_bytes: bytes(self.pool.words_of(Owner::task(index))),
-        })
+        let mut report = message::Task::default();
+        report.id = task.id;
+        report.name = name.as_str();
+        report.state = state;
+        report.is_background = task.role != Role::FRAME;
+        report.is_fallback = task.is_fallback;
+        report.plan_in_flash = task.plan_in_flash;
+        report.priority = task.priority;
+        report.runs = task.runs;
+        report.late_frames = task.late_frames;
+        report.run_micros = task.last_micros;
+        report.memory_bytes = bytes(self.pool.words_of(Owner::task(index)));
+        Ok(report)
     }
 }

@@ -20,7 +20,7 @@
 //! A variant is sent as its position and a struct as its fields in order, so both grow only at the
 //! end. A board refuses a request that it does not know as [`Reason::UNSUPPORTED`], a PC skips an
 //! unknown notice, and both ignore bytes after the fields they know. [`Hello::version`] tells a PC
-//! what a board understands.
+//! what a board understands. A board fills in a reply that may grow from its `Default`.
 
 mod task;
 
@@ -269,7 +269,8 @@ pub enum Reply<'a> {
 }
 
 /// What a board says about itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Hello<'a> {
     /// The board's [`VERSION`](crate::VERSION).
     pub version: u16,
@@ -286,7 +287,8 @@ pub struct Hello<'a> {
 }
 
 /// The memory that a loaded program takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Footprint {
     /// The plan.
     pub plan_bytes: u32,
@@ -299,7 +301,8 @@ pub struct Footprint {
 }
 
 /// How far a job is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Progress {
     /// Whether it runs.
     pub state: State,
@@ -313,10 +316,11 @@ pub struct Progress {
 }
 
 /// Whether a job runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum State {
     /// It does.
+    #[default]
     Running,
     /// It waits for [`Request::Resume`].
     Paused,
@@ -339,11 +343,22 @@ pub struct Tile {
 
 /// How much of its stack a board has needed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Stack {
     /// The most that has been in use since it booted.
     pub peak_bytes: u32,
     /// All there is.
     pub size_bytes: u32,
+}
+
+impl Stack {
+    /// One of which `peak_bytes` out of `size_bytes` have been in use.
+    pub const fn new(peak_bytes: u32, size_bytes: u32) -> Self {
+        Self {
+            peak_bytes,
+            size_bytes,
+        }
+    }
 }
 
 /// A board's answer to a request that it could not carry out.

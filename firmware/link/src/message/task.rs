@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Hash;
 
 /// A task's number. A board counts them from 1 at boot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TaskId(pub u32);
 
 /// Where a blob goes.
@@ -58,7 +58,8 @@ pub struct Part<'a> {
 }
 
 /// How a task is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Task<'a> {
     /// Its number.
     pub id: TaskId,
@@ -85,10 +86,11 @@ pub struct Task<'a> {
 }
 
 /// What a task is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TaskState {
     /// Its plan is being made.
+    #[default]
     Loading,
     /// It runs whenever it is due.
     Running,
@@ -105,7 +107,8 @@ pub enum TaskState {
 }
 
 /// How a board is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Health {
     /// The time since it booted.
     pub uptime_micros: u64,

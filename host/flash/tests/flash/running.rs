@@ -34,15 +34,10 @@ fn with_board<T>(
     boot_loader: impl Fn() -> bool + Sync,
     user: impl FnOnce(&str) -> T,
 ) -> T {
+    let mut hello = Hello::default();
+    (hello.version, hello.board) = (mugo_link::VERSION, board);
     let serve = |request: Request| match request {
-        Request::Hello => Ok(Reply::Hello(Hello {
-            version: mugo_link::VERSION,
-            board,
-            build_id: &[],
-            features: 0,
-            memory_bytes: 0,
-            free_bytes: 0,
-        })),
+        Request::Hello => Ok(Reply::Hello(hello)),
         Request::Restart {
             to_boot_loader: true,
         } if boot_loader() => Ok(Reply::Ok),
