@@ -70,3 +70,9 @@ fn its_pixel_program_gives_the_known_colours() {
         assert_eq!(output.memories[0], [0xff00_2033, 0xff00_60ff, 0xff00_9f33]);
     }
 }
+
+#[test]
+fn the_other_names_of_a_binding_read_as_they_were_written() {
+    let program = mugo_isa::Program::parse(include_bytes!("data/names.mugo")).unwrap();
+    assert!(program.other_names().eq([(0, "Sums"), (0, "total")]));
+}

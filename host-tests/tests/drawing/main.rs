@@ -8,6 +8,7 @@ mod options;
 mod patches;
 mod pixels;
 mod refusals;
+mod stored;
 mod vertices;
 
 use mugo_host::{BuildOptions, Error, Frame, Launch, Setup, Shader, Slot, Work, pc};

@@ -52,6 +52,13 @@ fn a_graph_in_version_1_keeps_its_meaning() {
 }
 
 #[test]
+fn its_images_and_buffers_keep_their_names() {
+    let shader = Shader::from_bytes(SAMPLE.to_vec()).unwrap();
+    let resources = Outline::of(&shader).unwrap().resources(4, 20);
+    assert!(resources.iter().map(|it| &it.0).eq(["total", "visits"]));
+}
+
+#[test]
 fn a_plan_is_the_same_when_it_is_made_in_parts() {
     let (graph, whole) = (Graph::parse(SAMPLE).unwrap(), plan_of(SAMPLE).unwrap());
     for len in [1, 7, 64] {
