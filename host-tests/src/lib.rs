@@ -10,6 +10,7 @@ pub mod host;
 pub mod idioms;
 pub mod known;
 pub mod seeded;
+#[cfg(feature = "source")]
 pub mod source;
 pub mod sweeps;
 pub mod vm;

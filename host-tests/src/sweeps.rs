@@ -1,4 +1,5 @@
-//! The operations on half floats and Q16.16, over far more values than the edges.
+//! The operations on half floats and Q16.16, and `EXP_e` and `LOG_e`, over far more values than the
+//! edges.
 //!
 //! The boards and the PC's vector rows have code of their own for these, which a test of the
 //! portable functions does not reach.
@@ -47,6 +48,15 @@ const SPECIAL_FORMS: [&str; 6] = [
     "MULADD_Q16 a, b, a, a",
 ];
 
+/// Floats from -160 to 160, from 1/2 to 2, just around 1, and of any bits. The edge values nearly all
+/// avoid the Cortex-M engine's own `EXP_e` and `LOG_e`.
+const ARGUMENTS: [&str; 4] = [
+    "I_TO_F a, a\nMUL_e a, a, 7.45e-8",
+    "ASHR a, a, 8\nADD_INT a, a, 0x3f800000",
+    "ASHR a, a, 26\nADD_INT a, a, 0x3f800000",
+    "",
+];
+
 /// Lines of code, each with a case that runs it. An operation on one source of halves gets all
 /// 65,536.
 pub fn cases() -> impl Iterator<Item = (String, Case)> {
@@ -54,7 +64,9 @@ pub fn cases() -> impl Iterator<Item = (String, Case)> {
     let others = [Op::FloatToHalf, Op::HalfToFloat, Op::DotI8, Op::DotU8];
     let ops = Op::ALL.iter().copied().filter(is_swept).chain(others);
     let special = SPECIAL_FORMS.map(|line| on_random_sources(line.into(), true));
-    ops.map(of_operation).chain(special)
+    let over_ranges = |op| ARGUMENTS.map(|it| on_random_sources(format!("{it}\n{op} a, a"), false));
+    let elementary = ["EXP_e", "LOG_e"].into_iter().flat_map(over_ranges);
+    ops.map(of_operation).chain(special).chain(elementary)
 }
 
 fn of_operation(op: Op) -> (String, Case) {

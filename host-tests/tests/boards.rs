@@ -3,7 +3,7 @@
 
 use mugo_host::board::{self, BOARDS, Connection, Error, Options, Reason};
 use mugo_host_tests::generate::Cases;
-use mugo_host_tests::{Case, Launch, Memory, OutOfFuel, Outcome, compare};
+use mugo_host_tests::{Case, Launch, OutOfFuel, Outcome, compare};
 use mugo_host_tests::{forms, host, idioms, known, model, seeded, sweeps, write};
 use proptest::strategy::Strategy;
 
@@ -182,55 +182,36 @@ fn fused_pairs_and_transfers_give_the_models_bits() {
     }
 }
 
-/// The Cortex-M engine has its own code for these, and the edge values nearly all avoid it.
 #[test]
-fn exp2_and_log2_give_the_models_bits_all_over_their_ranges() {
-    const LISTING: &str = "
-        .group 16
-        .buffer sums
-        .live_in none
-        .live_out none
-        .reg bits = R0.x
-        .reg sum = R0.y
-        .reg a = R0.z
-        MOV bits, global_id.x
-        MOV sum, 0
-        MOV S0, 0
-        loop
-            MULLO_UINT bits, bits, 0x2c9277b5
-            ADD_INT bits, bits, 0xac564b05
-            BODY
-            ADD_INT S0, S0, 1
-            PREDGT_UINT ____, 200, S0 UPDATE_EXEC_MASK
-            BREAK_UNLESS
-        endloop
-        STORE sums[global_id.x], sum";
-    let arguments = [
-        "MOV a, bits",
-        // From -160 to 160, from 1/2 to 2, and just around 1.
-        "I_TO_F a, bits\nMUL_e a, a, 7.45e-8",
-        "ASHR a, bits, 8\nADD_INT a, a, 0x3f800000",
-        "ASHR a, bits, 26\nADD_INT a, a, 0x3f800000",
-    ];
-    let mut boards = Board::all();
-    for op in ["EXP_e", "LOG_e"] {
-        for argument in arguments {
-            let body =
-                format!("{argument}\n{op} a, a\nMULLO_UINT sum, sum, 31\nADD_INT sum, sum, a");
-            let program = write::assemble(&LISTING.replace("BODY", &body));
-            let mut case = Case::new(program, Launch::Groups([1, 1, 1]));
-            case.memories = vec![Memory::write(vec![0; 16])];
-            assert_eq!(agree_with_model(&mut boards, &case), Ok(vec![]), "{body}");
-        }
-    }
-}
-
-#[test]
-fn half_floats_and_fixed_point_give_the_models_bits_all_over_their_ranges() {
+fn swept_operations_give_the_models_bits_all_over_their_ranges() {
     let mut boards = Board::all();
     for (line, case) in sweeps::cases() {
         assert_eq!(agree_with_model(&mut boards, &case), Ok(vec![]), "{line}");
     }
+}
+
+/// The fuzzer runs on the PC, where it cannot reach the boards' assembly.
+#[test]
+#[ignore = "takes minutes; for release checks"]
+fn programs_from_the_fuzzers_corpus_give_the_models_bits() {
+    use mugo_fuzz::{rows, run};
+    let most = seeded::case_count(400) as usize;
+    let (of_rows, of_run) = (rows::TARGET.sample(most), run::TARGET.sample(most));
+    let of_rows = of_rows.iter().filter_map(|input| rows::case(input));
+    let cases = of_rows.chain(of_run.iter().filter_map(|input| run::case(input)));
+    let (mut boards, mut programs, mut runs) = (Board::all(), 0, 0);
+    for case in cases.filter(|case| host::work(case).is_some()) {
+        // Waves of another size count their fuel differently, and the model has finished.
+        let case = Case {
+            fuel: 10_000,
+            ..case
+        };
+        let too_small = agree_with_model(&mut boards, &case)
+            .unwrap_or_else(|why| panic!("{why}\nfor {case:?}"));
+        (programs, runs) = (programs + 1, runs + boards.len() - too_small.len());
+    }
+    println!("{programs} programs made {runs} runs on boards");
+    assert!(2 * runs > programs * boards.len());
 }
 
 #[test]

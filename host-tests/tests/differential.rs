@@ -46,7 +46,7 @@ fn every_form_of_every_operation_gives_the_models_bits_on_edge_values() {
 }
 
 #[test]
-fn half_floats_and_fixed_point_give_the_models_bits_all_over_their_ranges() {
+fn swept_operations_give_the_models_bits_all_over_their_ranges() {
     for (line, case) in sweeps::cases() {
         let schedules = [Schedule::PORTABLE, Schedule::PLAIN];
         assert_eq!(vm::agrees_with_model(&case, &schedules), Ok(()), "{line}");

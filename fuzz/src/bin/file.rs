@@ -1,0 +1,5 @@
+//! See [`mugo_fuzz::file`].
+
+#![cfg_attr(fuzzing, no_main)]
+
+mugo_fuzz::main!(file);

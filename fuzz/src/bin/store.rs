@@ -1,0 +1,5 @@
+//! See [`mugo_fuzz::store`].
+
+#![cfg_attr(fuzzing, no_main)]
+
+mugo_fuzz::main!(store);
