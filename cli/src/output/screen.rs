@@ -1,6 +1,6 @@
 //! Shows frames on standard output.
 
-use super::{draw, has_colour, is_animated};
+use super::{draw, has_colour, is_animated, is_terminal};
 use crate::failure::Failure;
 use mugo_host::{Ink, Picture, printable};
 use std::time::{Duration, Instant};
@@ -58,8 +58,10 @@ impl Screen {
     }
 }
 
+/// A picture's colours are the result, so a pipe gets them too.
 pub(super) fn ink() -> Ink {
-    if has_colour() {
+    let is_refused = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    if has_colour() || !(is_terminal() || is_refused) {
         Ink::Colour
     } else {
         Ink::Shades

@@ -131,8 +131,7 @@ fn a_png_of_several_frames_is_animated() {
 #[test]
 fn with_no_file_the_picture_is_half_blocks() {
     let folder = Folder::with(COORDINATES);
-    let mut command = folder.command("render a.vliw --size 2x3");
-    let printed = succeeded(command.env("CLICOLOR_FORCE", "1").output().unwrap());
+    let printed = succeeded(folder.command("render a.vliw --size 2x3").output().unwrap());
     let expected = "\
         \x1b[38;2;0;0;0m\x1b[48;2;0;1;0m▀\x1b[38;2;1;0;0m\x1b[48;2;1;1;0m▀\x1b[0m\n\
         \x1b[38;2;0;2;0m▀\x1b[38;2;1;2;0m▀\x1b[0m\n";

@@ -118,7 +118,7 @@ fn what_a_board_or_its_emulator_says_is_plain() {
 }
 
 #[test]
-fn there_is_colour_on_a_terminal_and_none_in_a_pipe_or_with_no_color() {
+fn a_pipe_gets_only_a_pictures_colours_and_no_color_gets_none() {
     let folder = Folder::with(COORDINATES);
     folder.write("b.vliw", "FLOR");
     for arguments in [
@@ -133,7 +133,9 @@ fn there_is_colour_on_a_terminal_and_none_in_a_pipe_or_with_no_color() {
             has_codes(folder.start_on_terminal(arguments)),
             "{arguments}"
         );
-        assert!(!has_codes(folder.start(arguments)), "{arguments}");
+        let is_picture = arguments.contains("--size");
+        let in_a_pipe = has_codes(folder.start(arguments));
+        assert_eq!(in_a_pipe, is_picture, "{arguments}");
         let mut command = folder.command(arguments);
         command.env("NO_COLOR", "1");
         assert!(
