@@ -15,8 +15,7 @@ use anyhow::{Context, Result, ensure};
 const REFUSAL_SECONDS: f64 = 3.0;
 const REFUSAL_MIB: f64 = 1024.0;
 /// The most that time or memory may grow by, for ten times the size. A square would grow by 100.
-/// It is well over 10, since a large job waits for the system to clear its pages.
-const GROWTH_LIMIT: f64 = 20.0;
+const GROWTH_LIMIT: f64 = 13.0;
 const RUNS: usize = 3;
 
 /// A command, and the files that it is given.
