@@ -131,9 +131,10 @@ pub(crate) fn function(op: Op) -> Function {
     function_by_code(op as u32)
 }
 
-/// The same for assembly. A code that is no operation's gives a function that gives 0.
+/// The same for assembly, by the lowest byte. A code that is no operation's gives one that gives 0.
 pub(crate) extern "C" fn function_by_code(code: u32) -> Function {
-    FUNCTIONS.get(place(code as usize)).copied().unwrap_or(zero)
+    let function = FUNCTIONS.get(place((code as u8).into()));
+    function.copied().unwrap_or(zero)
 }
 
 const LANE_OPS: usize = if cfg!(any(feature = "f16", feature = "q16", feature = "matrix")) {
