@@ -137,7 +137,7 @@ impl<'a> Block<'a> {
     #[inline(never)]
     fn widen_row(&self, row: usize, to: &mut [u32; BLOCK]) {
         let (team, Shape { a, layout, .. }) = (self.team, self.shape);
-        let to = &mut to[..self.columns.min(BLOCK)];
+        let to = to.get_mut(..self.columns.min(BLOCK)).unwrap_or_default();
         let (down, across) = match layout {
             Layout::Columns => (a.bytes() as u32, team.pitch),
             _ => (team.pitch, a.bytes() as u32),
@@ -183,7 +183,7 @@ fn kept_columns(mask: u32) -> u32 {
 /// Widens the element at this byte of a list, given each lane's word of it.
 #[inline(always)]
 fn widen_lanes(element: Element, words: &[Word], byte: usize, to: &mut Part) {
-    let to = &mut to[..words.len().min(PART)];
+    let to = to.get_mut(..words.len().min(PART)).unwrap_or_default();
     Bytes::from(Words::Write(words)).widen(element, byte % 4, 4, to);
 }
 
