@@ -16,7 +16,8 @@ const REFUSAL_SECONDS: f64 = 3.0;
 const REFUSAL_MIB: f64 = 1024.0;
 /// The most that time or memory may grow by, for ten times the size. A square would grow by 100.
 const GROWTH_LIMIT: f64 = 13.0;
-const RUNS: usize = 3;
+/// The best counts. On a virtual machine, fresh pages can take longer than all the rest of a run.
+const RUNS: usize = 7;
 
 /// A command, and the files that it is given.
 struct Job {
