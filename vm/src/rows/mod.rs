@@ -108,7 +108,7 @@ impl<'a> Operand<'a> {
     }
 
     /// Empty if it is one value.
-    #[cfg(any(feature = "tuned", feature = "matrix", target_arch = "x86_64"))]
+    #[allow(dead_code)] // Not every target and choice of features needs it.
     #[inline]
     pub fn as_row(&self) -> &'a [Word] {
         self.row
